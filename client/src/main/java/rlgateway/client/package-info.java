@@ -1,0 +1,5 @@
+/** The Ratelimitly client. */
+@NullMarked
+package rlgateway.client;
+
+import org.jspecify.annotations.NullMarked;
