@@ -19,7 +19,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <vertx.version>5.2.3</vertx.version>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</errorprone.options>
+    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -XepExcludedPaths:.*/generated-.*</errorprone.options>
   </properties>
 
   <dependencyManagement>

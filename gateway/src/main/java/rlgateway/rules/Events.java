@@ -1,0 +1,41 @@
+package rlgateway.rules;
+
+/** Where diagnostics go. Any thread may call it; it never blocks, and limits the rate of each event name. */
+@FunctionalInterface
+public interface Events {
+    Events NONE = (level, name, fields) -> {};
+
+    enum Level {
+        DEBUG,
+        INFO,
+        WARN,
+        ERROR
+    }
+
+    /**
+     * @param name a constant in snake case, such as {@code breaker_opened}
+     * @param fields field names and values in turn, never a secret
+     */
+    void emit(Level level, String name, Object... fields);
+
+    /** Lets the request path skip building the fields of a debug event. */
+    default boolean debugging() {
+        return false;
+    }
+
+    default void debug(String name, Object... fields) {
+        emit(Level.DEBUG, name, fields);
+    }
+
+    default void info(String name, Object... fields) {
+        emit(Level.INFO, name, fields);
+    }
+
+    default void warn(String name, Object... fields) {
+        emit(Level.WARN, name, fields);
+    }
+
+    default void error(String name, Object... fields) {
+        emit(Level.ERROR, name, fields);
+    }
+}
