@@ -1,4 +1,4 @@
-/** The Ratelimitly client. */
+/** The Ratelimitly client. Start at {@link rlgateway.client.RatelimitlyClient}. */
 @NullMarked
 package rlgateway.client;
 

@@ -34,15 +34,15 @@ public final class Layout {
 
     /** The size of a whole request or response datagram. */
     public long datagramSize(int resources, int guards, int labelBytes) {
-        return blocksAt() + (long) resources * RESOURCE_SIZE + (long) guards * guardSize + labelSize(labelBytes);
+        return HEADER_SIZE + authSize + pduSize(resources, guards, labelBytes);
     }
 
     public int reportsPerDatagram() {
-        return (MAX_DATAGRAM - blocksAt()) / reportSize;
+        return (MAX_DATAGRAM - HEADER_SIZE - authSize - PDU_HEADER_SIZE) / reportSize;
     }
 
-    int blocksAt() {
-        return HEADER_SIZE + authSize + PDU_HEADER_SIZE;
+    long pduSize(int resources, int guards, int labelBytes) {
+        return PDU_HEADER_SIZE + (long) resources * RESOURCE_SIZE + (long) guards * guardSize + labelSize(labelBytes);
     }
 
     static long labelSize(int labelBytes) {
