@@ -84,6 +84,18 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/**/*.java</include>
+              <include>bench/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
       <!-- target/lib is what bin/rl-gateway runs. Our own jar goes in last, so its presence means a whole build. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
