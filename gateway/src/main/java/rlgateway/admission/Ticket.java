@@ -7,8 +7,19 @@ import rlgateway.rules.Tracker;
 
 /** One request's dealings with admission, from asking to the end of the exchange. Used on the request's worker only. */
 public interface Ticket {
-    /** Asks for the decision. {@code answer} is called once, perhaps before this returns, unless finished first. */
-    void decide(Consumer<Decision> answer);
+    /**
+     * Asks for the decision. One of the two is called, once, perhaps before this returns, unless finished first.
+     *
+     * @param fault gets an internal fault, which no failure policy covers; what the request held has been given back
+     */
+    void decide(Consumer<Decision> answer, Consumer<RuntimeException> fault);
+
+    /** For a caller that lets an internal fault end it, as one on a virtual clock does. */
+    default void decide(Consumer<Decision> answer) {
+        decide(answer, fault -> {
+            throw fault;
+        });
+    }
 
     /** Forwarding starts, and with it the latency clock. */
     void forwarding();

@@ -8,7 +8,15 @@ public sealed interface Claim {
     /** The name of the bucket or guard. */
     String rule();
 
-    record Tokens(Counter counter, Rate rate, long cost) implements Claim {
+    /**
+     * @param rate its limit may be below the cost, even 0, while others wait for the same tokens
+     * @param provisional tokens of this counter may come back at any moment, so a denial must not be remembered
+     */
+    record Tokens(Counter counter, Rate rate, long cost, boolean provisional) implements Claim {
+        public Tokens(Counter counter, Rate rate, long cost) {
+            this(counter, rate, cost, false);
+        }
+
         @Override
         public String rule() {
             return counter.bucket();

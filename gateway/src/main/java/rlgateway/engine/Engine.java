@@ -21,6 +21,11 @@ public interface Engine {
      */
     Cancellable decide(List<Claim> claims, String label, Consumer<Verdict> answer);
 
+    /** Whether {@link Permit#cancel} really gives tokens back. */
+    default boolean canCancel() {
+        return true;
+    }
+
     /** Starts the latency sample of one forwarded request. */
     Measurement measure(Tracker tracker);
 
