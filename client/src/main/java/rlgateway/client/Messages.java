@@ -33,7 +33,9 @@ final class Messages {
     /** Why the key cannot carry this request, if it cannot. */
     Optional<String> problem(Request request) {
         Optional<String> problem = limits.checkFits(
-                request.resources().size(), request.guards().size(), request.label().getBytes(StandardCharsets.UTF_8).length);
+                request.resources().size(),
+                request.guards().size(),
+                request.label().getBytes(StandardCharsets.UTF_8).length);
         for (int i = 0; problem.isEmpty() && i < request.resources().size(); i++) {
             problem = limits.checkWindow(request.resources().get(i).bucket().windowMillis());
         }

@@ -199,7 +199,8 @@ public final class DnsResolver implements AutoCloseable {
 
     private static Name parse(String name) {
         try {
-            return Name.fromString(name);
+            // Lower case, because dnsjava compares names with the hosts file exactly.
+            return Name.fromString(name).canonicalize();
         } catch (TextParseException e) {
             throw new DnsException("not a DNS name: " + e.getMessage());
         }

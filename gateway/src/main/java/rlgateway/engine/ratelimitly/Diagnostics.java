@@ -62,7 +62,13 @@ record Diagnostics(Events events) implements ClientEvents {
     @Override
     public void countMismatch(long serverId, int asked, int answered) {
         events.warn(
-                "ratelimitly_count_mismatch", "server_id", Long.toUnsignedString(serverId), "asked", asked, "answered", answered);
+                "ratelimitly_count_mismatch",
+                "server_id",
+                Long.toUnsignedString(serverId),
+                "asked",
+                asked,
+                "answered",
+                answered);
     }
 
     @Override

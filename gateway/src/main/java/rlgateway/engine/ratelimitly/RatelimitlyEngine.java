@@ -89,7 +89,12 @@ final class RatelimitlyEngine implements Engine {
             lastServerText = Long.toUnsignedString(lastServerId);
         }
         if (events.debugging()) {
-            events.debug("ratelimitly_result", "verdict", result.isGranted() ? "allow" : "deny", "server_id", lastServerText);
+            events.debug(
+                    "ratelimitly_result",
+                    "verdict",
+                    result.isGranted() ? "allow" : "deny",
+                    "server_id",
+                    lastServerText);
         }
         return result.isGranted()
                 ? new Verdict.Allowed(Permit.NONE, standings(claims, decided), lastServerText)

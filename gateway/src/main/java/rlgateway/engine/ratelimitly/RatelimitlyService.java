@@ -23,21 +23,34 @@ public final class RatelimitlyService implements AutoCloseable {
 
     /** Loads the cryptography so that no worker has to, and is therefore not for an event loop. */
     public RatelimitlyService(
-            ApiKey key, String tenant, @Nullable InetAddress bind, RequestPolicy policy, DnsResolver resolver, Events events) {
+            ApiKey key,
+            String tenant,
+            @Nullable InetAddress bind,
+            RequestPolicy policy,
+            DnsResolver resolver,
+            Events events) {
         this.key = key;
         this.bind = bind;
         this.policy = policy;
         this.events = events;
         events.info(
                 "ratelimitly_settings",
-                "key_id", key.idText(),
-                "key_type", key.auth().prefix(),
-                "dialect", key.dialect(),
-                "tenant", tenant,
-                "bind", bind == null ? "any" : bind.getHostAddress(),
-                "unit_ms", policy.unit().toMillis(),
-                "replays", policy.replays(),
-                "horizon_ms", policy.horizon().toMillis());
+                "key_id",
+                key.idText(),
+                "key_type",
+                key.auth().prefix(),
+                "dialect",
+                key.dialect(),
+                "tenant",
+                tenant,
+                "bind",
+                bind == null ? "any" : bind.getHostAddress(),
+                "unit_ms",
+                policy.unit().toMillis(),
+                "replays",
+                policy.replays(),
+                "horizon_ms",
+                policy.horizon().toMillis());
         discovery = new Discovery(resolver, tenant, new Diagnostics(events));
         Codec.warmUp(key);
     }

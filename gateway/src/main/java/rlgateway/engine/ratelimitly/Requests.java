@@ -43,7 +43,8 @@ final class Requests {
             } else if (claim instanceof Claim.Guard guard) {
                 guards.add(tracker(guard.tracker()).below(Duration.ofMillis(guard.thresholdMillis())));
             } else {
-                throw new IllegalArgumentException("Ratelimitly holds no slots, so " + claim.rule() + " needs scope = local");
+                throw new IllegalArgumentException(
+                        "Ratelimitly holds no slots, so " + claim.rule() + " needs scope = local");
             }
         }
         return new Request(resources, guards, cut(label));
@@ -53,16 +54,18 @@ final class Requests {
         if (trackers.size() > MOST_TRACKERS) {
             trackers.clear();
         }
-        return trackers.computeIfAbsent(rule, fresh -> Tracker.named(Octets.bytes(fresh.wireName()))
-                .withTtl(fresh.ttl())
-                .withMaxSamples(fresh.maxSamples())
-                .withMinSamples(fresh.minSamples())
-                .withBufferSize(fresh.bufferSize()));
+        return trackers.computeIfAbsent(
+                rule,
+                fresh -> Tracker.named(Octets.bytes(fresh.wireName()))
+                        .withTtl(fresh.ttl())
+                        .withMaxSamples(fresh.maxSamples())
+                        .withMinSamples(fresh.minSamples())
+                        .withBufferSize(fresh.bufferSize()));
     }
 
     private Bucket bucket(Counter counter, Rate rate) {
         // The multiplier spreads keys that differ only in their last characters, as addresses do.
-        int slot = counter.hashCode() * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(BUCKET_SLOTS - 1);
+        int slot = (counter.hashCode() * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(BUCKET_SLOTS - 1);
         Cached cached = buckets[slot];
         if (cached != null && cached.rate().equals(rate) && cached.counter().equals(counter)) {
             return cached.bucket();
