@@ -40,7 +40,8 @@ class KeyLimitsTest {
     @Test
     void refusesAHorizonAboveTheKeys() {
         ApiKey key = key(Auth.AES, Dialect.CURRENT_1);
-        assertThat(new KeyLimits(key).checkHorizon(RequestPolicy.singleRound(Duration.ofSeconds(2)))).isEmpty();
+        assertThat(new KeyLimits(key).checkHorizon(RequestPolicy.singleRound(Duration.ofSeconds(2))))
+                .isEmpty();
         assertThatThrownBy(() -> RatelimitlyClient.builder(key)
                         .servers(() -> null)
                         .policy(RequestPolicy.standard(Duration.ofMillis(667)))
@@ -56,9 +57,11 @@ class KeyLimitsTest {
         var dropped = new ArrayList<String>();
 
         assertThat(classic.problem(guarded)).isPresent();
-        assertThat(classic.reports(List.of(new Sample(wide, Duration.ZERO)), dropped::add)).isEmpty();
+        assertThat(classic.reports(List.of(new Sample(wide, Duration.ZERO)), dropped::add))
+                .isEmpty();
         assertThat(dropped).hasSize(1);
-        assertThat(new Messages(key(Auth.AES, Dialect.CURRENT_1)).problem(guarded)).isEmpty();
+        assertThat(new Messages(key(Auth.AES, Dialect.CURRENT_1)).problem(guarded))
+                .isEmpty();
     }
 
     @Test
@@ -71,8 +74,11 @@ class KeyLimitsTest {
 
     @Test
     void refusesValuesThatTheWireWouldCut() {
-        assertThatThrownBy(() -> Bucket.of("a", 1L << 32, Duration.ofSeconds(1))).hasMessageContaining("limit");
-        assertThatThrownBy(() -> Bucket.of("a", 1, Duration.ofSeconds(1)).tokens(65536)).hasMessageContaining("tokens");
-        assertThatThrownBy(() -> Tracker.named("t").below(Duration.ofNanos(1_500_000))).hasMessageContaining("threshold");
+        assertThatThrownBy(() -> Bucket.of("a", 1L << 32, Duration.ofSeconds(1)))
+                .hasMessageContaining("limit");
+        assertThatThrownBy(() -> Bucket.of("a", 1, Duration.ofSeconds(1)).tokens(65536))
+                .hasMessageContaining("tokens");
+        assertThatThrownBy(() -> Tracker.named("t").below(Duration.ofNanos(1_500_000)))
+                .hasMessageContaining("threshold");
     }
 }

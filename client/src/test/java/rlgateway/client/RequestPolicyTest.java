@@ -51,7 +51,8 @@ class RequestPolicyTest {
         assertThat(rig.sends()).containsExactly("1@0", "2@0", "1@20", "2@20");
         byte[] first = rig.sent.get(0).bytes();
         assertThat(rig.sent).allSatisfy(sent -> assertThat(sent.bytes()).isEqualTo(first));
-        assertThat(((Pdu.RateRequest) server.decode(first, first.length)).dedupTtlMillis()).isEqualTo(60);
+        assertThat(((Pdu.RateRequest) server.decode(first, first.length)).dedupTtlMillis())
+                .isEqualTo(60);
     }
 
     @Test
@@ -175,10 +176,14 @@ class RequestPolicyTest {
                 1,
                 new Pdu.RateResponse(
                         List.of(new GuardBlock(guard.tracker(), 100, 100)),
-                        List.of(new ResourceBlock(asked.get(1).id(), 0, 7, 0), new ResourceBlock(asked.get(0).id(), 0, 3, 0)))));
+                        List.of(
+                                new ResourceBlock(asked.get(1).id(), 0, 7, 0),
+                                new ResourceBlock(asked.get(0).id(), 0, 3, 0)))));
         assertThat(results)
                 .containsExactly(new Result.Denied(
-                        1, List.of(new Result.Usage(3, 0), new Result.Usage(7, 0)), List.of(new Result.Reading(100, 100))));
+                        1,
+                        List.of(new Result.Usage(3, 0), new Result.Usage(7, 0)),
+                        List.of(new Result.Reading(100, 100))));
     }
 
     static Stream<Named<Function<RequestPolicyTest, byte[]>>> unusableAnswers() {
@@ -187,14 +192,18 @@ class RequestPolicyTest {
                 Named.of("cut short", t -> Arrays.copyOf(t.sealed(1, t.response(0)), 100)),
                 Named.of("our own request, reflected", t -> t.sealed(1, t.exchange.asked)),
                 Named.of("empty", t -> t.sealed(1, new Pdu.RateResponse(List.of(), List.of()))),
-                Named.of("without its guard", t -> t.sealed(1, new Pdu.RateResponse(List.of(), t.response(0).resources()))),
+                Named.of(
+                        "without its guard",
+                        t -> t.sealed(
+                                1, new Pdu.RateResponse(List.of(), t.response(0).resources()))),
                 Named.of("one bucket twice", t -> {
                     ResourceBlock first = t.response(0).resources().get(0);
                     return t.sealed(1, new Pdu.RateResponse(t.exchange.asked.guards(), List.of(first, first)));
                 }),
-                Named.of("under another key", t -> new Codec(
-                                ApiKey.parse(ApiKey.synthetic(Auth.AES, Dialect.CURRENT_1, 9)), Entropy.secure())
-                        .encode(new Header(1, t.exchange.id, 0, false), t.response(0))));
+                Named.of(
+                        "under another key",
+                        t -> new Codec(ApiKey.parse(ApiKey.synthetic(Auth.AES, Dialect.CURRENT_1, 9)), Entropy.secure())
+                                .encode(new Header(1, t.exchange.id, 0, false), t.response(0))));
     }
 
     @ParameterizedTest
@@ -232,7 +241,9 @@ class RequestPolicyTest {
     private Pdu.RateResponse response(int deficit) {
         return new Pdu.RateResponse(
                 exchange.asked.guards(),
-                exchange.asked.resources().stream().map(r -> new ResourceBlock(r.id(), r.windowMillis(), 5, deficit)).toList());
+                exchange.asked.resources().stream()
+                        .map(r -> new ResourceBlock(r.id(), r.windowMillis(), 5, deficit))
+                        .toList());
     }
 
     private byte[] sealed(long serverId, Pdu pdu) {

@@ -28,12 +28,14 @@ final class Rig implements Link {
     record Sent(long millis, int port, byte[] bytes, Link.Sender sender) {}
 
     Rig(ApiKey key, RequestPolicy policy, Entropy entropy, ClientEvents events) {
-        exchanges = new Exchanges(key, policy, entropy, this::nanos, () -> Instant.ofEpochMilli(wallOffset + millis), events);
+        exchanges = new Exchanges(
+                key, policy, entropy, this::nanos, () -> Instant.ofEpochMilli(wallOffset + millis), events);
     }
 
     static Membership servers(long... ids) {
         return Membership.of(Arrays.stream(ids)
-                .mapToObj(id -> new Endpoint(id, new InetSocketAddress(InetAddress.getLoopbackAddress(), (int) id & 0xFFFF)))
+                .mapToObj(id ->
+                        new Endpoint(id, new InetSocketAddress(InetAddress.getLoopbackAddress(), (int) id & 0xFFFF)))
                 .toList());
     }
 
@@ -62,7 +64,9 @@ final class Rig implements Link {
 
     /** Each send as {@code PORT@MILLIS}. */
     List<String> sends() {
-        return sent.stream().map(datagram -> datagram.port() + "@" + datagram.millis()).toList();
+        return sent.stream()
+                .map(datagram -> datagram.port() + "@" + datagram.millis())
+                .toList();
     }
 
     private long nanos() {

@@ -26,7 +26,8 @@ import rlgateway.client.wire.Pdu;
 /** One seeded run of the client's state machine against servers that disagree and restart, over a bad network. */
 final class Simulation {
     private static final int BUSY_MILLIS = 400;
-    private static final Request REQUEST = Request.of(Bucket.of("b", 10, Duration.ofSeconds(1)).tokens(1));
+    private static final Request REQUEST =
+            Request.of(Bucket.of("b", 10, Duration.ofSeconds(1)).tokens(1));
 
     private final Random random;
     private final RequestPolicy policy;
@@ -38,7 +39,8 @@ final class Simulation {
     private final long[] servers;
 
     private final Map<Id, Asked> asked = new HashMap<>();
-    private final PriorityQueue<InTransit> network = new PriorityQueue<>(Comparator.comparingLong(InTransit::arrivesAt));
+    private final PriorityQueue<InTransit> network =
+            new PriorityQueue<>(Comparator.comparingLong(InTransit::arrivesAt));
     private Membership inDns;
 
     private record InTransit(long arrivesAt, Runnable arrive) {}
@@ -55,10 +57,15 @@ final class Simulation {
 
     Simulation(long seed) {
         random = new Random(seed);
-        var key = ApiKey.parse(ApiKey.synthetic(Auth.values()[random.nextInt(2)], Dialect.values()[random.nextInt(3)], 1));
-        Gap gap = List.of(Gap.fixed(1), Gap.linear(1, 1, 3), Gap.exponential(1, 2, 4)).get(random.nextInt(3));
+        var key = ApiKey.parse(ApiKey.synthetic(anyOf(Auth.values()), anyOf(Dialect.values()), 1));
+        Gap gap = List.of(Gap.fixed(1), Gap.linear(1, 1, 3), Gap.exponential(1, 2, 4))
+                .get(random.nextInt(3));
         policy = new RequestPolicy(
-                Duration.ofMillis(random.nextInt(2, 25)), random.nextInt(4), gap, random.nextInt(3), random.nextBoolean());
+                Duration.ofMillis(random.nextInt(2, 25)),
+                random.nextInt(4),
+                gap,
+                random.nextInt(3),
+                random.nextBoolean());
         horizon = policy.horizon().toMillis();
         Entropy entropy = (into, at, length) -> {
             var bytes = new byte[length];
@@ -96,6 +103,10 @@ final class Simulation {
         return asked.values().stream().map(a -> a.results.get(0)).toList();
     }
 
+    private <T> T anyOf(T[] choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
     private void act() {
         int dice = random.nextInt(100);
         if (dice < 40) {
@@ -119,7 +130,10 @@ final class Simulation {
         request.results.add(result);
         if (result instanceof Result.Decided verdict) {
             assertThat(request.arrived).as("the source of a verdict").contains(verdict);
-            long oldest = request.arrived.stream().mapToLong(Result.Decided::serverId).min().orElseThrow();
+            long oldest = request.arrived.stream()
+                    .mapToLong(Result.Decided::serverId)
+                    .min()
+                    .orElseThrow();
             assertThat(verdict.serverId()).as("the oldest server heard").isEqualTo(oldest);
         } else if (List.of(Result.Cause.TIMEOUT, Result.Cause.PROTOCOL).contains(((Result.Failed) result).cause())) {
             assertThat(request.arrived).as("valid answers that were ignored").isEmpty();
@@ -131,10 +145,13 @@ final class Simulation {
         List<Rig.Sent> sends = List.copyOf(rig.sent);
         rig.sent.clear();
         for (Rig.Sent sent : sends) {
-            Asked request = asked.get(Codec.peek(sent.bytes(), sent.bytes().length).uniqueId());
+            Asked request =
+                    asked.get(Codec.peek(sent.bytes(), sent.bytes().length).uniqueId());
             request.bytes = request.bytes == null ? sent.bytes() : request.bytes;
             assertThat(sent.bytes()).as("a replay").isEqualTo(request.bytes);
-            assertThat(sent.millis() - request.startedAt).as("the age of a send").isLessThan(horizon);
+            assertThat(sent.millis() - request.startedAt)
+                    .as("the age of a send")
+                    .isLessThan(horizon);
             if (random.nextInt(50) == 0 && sent.sender() != null) {
                 sent.sender().sendFailed(new IOException("no route"));
             } else {
@@ -146,7 +163,8 @@ final class Simulation {
     private void serve(Asked request, long serverId) {
         int deficit = random.nextInt(2);
         long rate = random.nextInt(1_000_000);
-        var block = new Pdu.ResourceBlock(request.exchange.asked.resources().get(0).id(), 1000, rate, deficit);
+        var block =
+                new Pdu.ResourceBlock(request.exchange.asked.resources().get(0).id(), 1000, rate, deficit);
         int fault = random.nextInt(20);
         byte[] datagram = serverCodec.encode(
                 new Header(serverId, request.exchange.id, 0, true),
@@ -155,12 +173,15 @@ final class Simulation {
             datagram[60] ^= 1;
         }
         byte[] carried = fault == 2 ? Arrays.copyOf(datagram, random.nextInt(datagram.length)) : datagram;
-        boolean valid = fault > 2 && request.exchange.servers.endpoints().stream().anyMatch(e -> e.serverId() == serverId);
+        boolean valid =
+                fault > 2 && request.exchange.servers.endpoints().stream().anyMatch(e -> e.serverId() == serverId);
         var usage = List.of(new Result.Usage(rate, deficit));
         transmit(() -> {
             if (valid) {
                 request.arrived.add(
-                        deficit == 0 ? new Result.Granted(serverId, usage, List.of()) : new Result.Denied(serverId, usage, List.of()));
+                        deficit == 0
+                                ? new Result.Granted(serverId, usage, List.of())
+                                : new Result.Denied(serverId, usage, List.of()));
             }
             rig.deliver(carried);
         });

@@ -17,7 +17,9 @@ class SimulationTest {
                 new Simulation(seed)
                         .run()
                         .forEach(result -> endings.add(
-                                result instanceof Result.Failed failed ? failed.cause().name() : result.isGranted() ? "grant" : "denial"));
+                                result instanceof Result.Failed failed
+                                        ? failed.cause().name()
+                                        : result.isGranted() ? "grant" : "denial"));
             } catch (AssertionError | RuntimeException e) {
                 throw new AssertionError("the simulation failed with seed " + seed, e);
             }

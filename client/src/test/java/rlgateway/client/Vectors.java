@@ -44,7 +44,9 @@ public final class Vectors {
     }
 
     public static List<JsonObject> list(JsonObject parent, String name) {
-        return parent.getJsonArray(name, new JsonArray()).stream().map(JsonObject.class::cast).toList();
+        return parent.getJsonArray(name, new JsonArray()).stream()
+                .map(JsonObject.class::cast)
+                .toList();
     }
 
     public static Dialect dialect(JsonObject vector) {

@@ -17,12 +17,15 @@ import rlgateway.client.key.Auth;
 class VendorDatagramsTest {
     @TestFactory
     Stream<DynamicTest> bucketIds() {
-        return Vectors.published("bucket_ids", v -> assertThat(bucket(v).id(Vectors.dialect(v))).hasToString(v.getString("id")));
+        return Vectors.published(
+                "bucket_ids", v -> assertThat(bucket(v).id(Vectors.dialect(v))).hasToString(v.getString("id")));
     }
 
     @TestFactory
     Stream<DynamicTest> trackerIds() {
-        return Vectors.published("tracker_ids", v -> assertThat(tracker(v).id(Vectors.dialect(v))).hasToString(v.getString("id")));
+        return Vectors.published(
+                "tracker_ids",
+                v -> assertThat(tracker(v).id(Vectors.dialect(v))).hasToString(v.getString("id")));
     }
 
     @TestFactory
@@ -31,8 +34,10 @@ class VendorDatagramsTest {
             ApiKey key = ApiKey.parse(ApiKey.synthetic(Auth.AES, Vectors.dialect(v), 1));
             assertThat(new KeyLimits(key).checkWindow(v.getLong("window_ms"))).isPresent();
             assertThatThrownBy(() -> {
-                        Request request = Request.of(Bucket.of("a", 1, Duration.ofMillis(v.getLong("window_ms"))).tokens(1));
-                        throw new IllegalArgumentException(new Messages(key).problem(request).orElse("accepted"));
+                        Request request = Request.of(Bucket.of("a", 1, Duration.ofMillis(v.getLong("window_ms")))
+                                .tokens(1));
+                        throw new IllegalArgumentException(
+                                new Messages(key).problem(request).orElse("accepted"));
                     })
                     .hasMessageContaining("window");
         });
@@ -60,12 +65,15 @@ class VendorDatagramsTest {
 
     private static void checkExchange(JsonObject v, Rig rig) {
         var request = new Request(
-                Vectors.list(v, "resources").stream().map(r -> bucket(r).tokens(r.getInteger("tokens"))).toList(),
+                Vectors.list(v, "resources").stream()
+                        .map(r -> bucket(r).tokens(r.getInteger("tokens")))
+                        .toList(),
                 Vectors.list(v, "guards").stream()
                         .map(g -> tracker(g).below(Duration.ofMillis(g.getLong("threshold_ms"))))
                         .toList(),
                 v.getString("label"));
-        assertThat(new Messages(ApiKey.parse(v.getString("key"))).problem(request)).isEmpty();
+        assertThat(new Messages(ApiKey.parse(v.getString("key"))).problem(request))
+                .isEmpty();
         JsonObject response = v.getJsonObject("response");
         long serverId = Long.parseUnsignedLong(response.getString("server_id"));
         var results = new ArrayList<Result>();

@@ -16,7 +16,8 @@ abstract class ClientFixture {
     /** Long enough for an answer on a busy machine. */
     static final RequestPolicy PATIENT = RequestPolicy.standard(Duration.ofMillis(650));
 
-    static final Request ONE_TOKEN = Request.of(Bucket.of("plenty", 1_000_000, Duration.ofHours(1)).tokens(1));
+    static final Request ONE_TOKEN =
+            Request.of(Bucket.of("plenty", 1_000_000, Duration.ofHours(1)).tokens(1));
 
     private final ArrayDeque<AutoCloseable> open = new ArrayDeque<>();
 
@@ -41,7 +42,9 @@ abstract class ClientFixture {
 
     static void assertFails(RatelimitlyClient client, Result.Cause cause) {
         assertThat(client.request(ONE_TOKEN).join())
-                .isInstanceOfSatisfying(Result.Failed.class, failed -> assertThat(failed.cause()).isEqualTo(cause));
+                .isInstanceOfSatisfying(
+                        Result.Failed.class,
+                        failed -> assertThat(failed.cause()).isEqualTo(cause));
     }
 
     static void assertGrants(RatelimitlyClient client) {

@@ -35,19 +35,31 @@ class ClientTest extends ClientFixture {
     private final Responder responder = closing(Responder.start());
 
     @ParameterizedTest
-    @CsvSource({"AES,CLASSIC", "COOKIE,CLASSIC", "AES,CURRENT_1", "COOKIE,CURRENT_1", "AES,CURRENT_2", "COOKIE,CURRENT_2"})
+    @CsvSource({
+        "AES,CLASSIC",
+        "COOKIE,CLASSIC",
+        "AES,CURRENT_1",
+        "COOKIE,CURRENT_1",
+        "AES,CURRENT_2",
+        "COOKIE,CURRENT_2"
+    })
     void grantsAndDeniesInEveryDialect(Auth auth, Dialect dialect) {
-        Responder own = closing(Responder.builder().key(ApiKey.synthetic(auth, dialect, -5)).start());
+        Responder own = closing(
+                Responder.builder().key(ApiKey.synthetic(auth, dialect, -5)).start());
         RatelimitlyClient client = closing(clientOf(own).build());
         long server = own.servers().get(0).id();
-        Request two = Request.of(Bucket.of("b", 3, Duration.ofHours(1)).tokens(2)).withLabel("größe");
+        Request two =
+                Request.of(Bucket.of("b", 3, Duration.ofHours(1)).tokens(2)).withLabel("größe");
         Request guarded = Request.of().withGuards(TRACKER.below(Duration.ofMillis(50)));
 
-        assertThat(client.request(two).join()).isEqualTo(new Result.Granted(server, List.of(new Result.Usage(2, 0)), List.of()));
-        assertThat(client.request(two).join()).isEqualTo(new Result.Denied(server, List.of(new Result.Usage(2, 1)), List.of()));
+        assertThat(client.request(two).join())
+                .isEqualTo(new Result.Granted(server, List.of(new Result.Usage(2, 0)), List.of()));
+        assertThat(client.request(two).join())
+                .isEqualTo(new Result.Denied(server, List.of(new Result.Usage(2, 1)), List.of()));
         assertThat(client.request(guarded).join().isGranted()).isTrue();
         client.report(TRACKER, Duration.ofMillis(70));
-        assertThat(client.request(guarded).join()).isEqualTo(new Result.Denied(server, List.of(), List.of(new Result.Reading(70, 50))));
+        assertThat(client.request(guarded).join())
+                .isEqualTo(new Result.Denied(server, List.of(), List.of(new Result.Reading(70, 50))));
         assertThat(own.requests().get(0).label()).isEqualTo("größe");
     }
 
@@ -58,12 +70,21 @@ class ClientTest extends ClientFixture {
                 .resolver(responder.dns().resolverSettings().withTimeout(Duration.ofMillis(100)))
                 .build();
         assertThat(closing(client).request(Request.of()).join().isGranted()).isTrue();
-        assertThat(client.request(ONE_TOKEN.withLabel("x".repeat(1200))).join()).extracting("cause").isEqualTo(Cause.INVALID);
+        assertThat(client.request(ONE_TOKEN.withLabel("x".repeat(1200))).join())
+                .extracting("cause")
+                .isEqualTo(Cause.INVALID);
         assertThat(responder.requests()).isEmpty();
     }
 
     @ParameterizedTest
-    @CsvSource({"DROP,TIMEOUT", "WRONG_ID,TIMEOUT", "BAD_AUTH,PROTOCOL", "TRUNCATED,PROTOCOL", "WRONG_SERVER,PROTOCOL", "WRONG_COUNT,PROTOCOL"})
+    @CsvSource({
+        "DROP,TIMEOUT",
+        "WRONG_ID,TIMEOUT",
+        "BAD_AUTH,PROTOCOL",
+        "TRUNCATED,PROTOCOL",
+        "WRONG_SERVER,PROTOCOL",
+        "WRONG_COUNT,PROTOCOL"
+    })
     void anUnusableAnswerIsNeverAVerdict(Mode mode, Cause cause) {
         responder.mode(mode);
         RatelimitlyClient client = closing(clientOf(responder).policy(HASTY).build());
@@ -77,7 +98,8 @@ class ClientTest extends ClientFixture {
     void aWrongKeyGetsSilence() {
         ApiKey wrong = ApiKey.parse(ApiKey.synthetic(Auth.AES, Dialect.CURRENT_1, 1));
         InetSocketAddress server = responder.servers().get(0).address();
-        assertFails(closing(RatelimitlyClient.builder(wrong).fixedEndpoint(server).build()), Cause.TIMEOUT);
+        assertFails(
+                closing(RatelimitlyClient.builder(wrong).fixedEndpoint(server).build()), Cause.TIMEOUT);
         assertThat(responder.requests()).isEmpty();
     }
 
@@ -86,7 +108,10 @@ class ClientTest extends ClientFixture {
         StandInServer server = responder.servers().get(0);
         server.dropNext(1);
         assertGrants(closing(clientOf(responder).build()));
-        assertThat(server.received()).hasSize(2).extracting(Received::checksum).containsOnly(server.received().get(0).checksum());
+        assertThat(server.received())
+                .hasSize(2)
+                .extracting(Received::checksum)
+                .containsOnly(server.received().get(0).checksum());
     }
 
     @Test
@@ -95,7 +120,8 @@ class ClientTest extends ClientFixture {
         RatelimitlyClient client = closing(clientOf(responder).build());
         assertGrants(client);
         responder.delay(Duration.ZERO);
-        assertThat(((Result.Granted) client.request(ONE_TOKEN).join()).resources()).containsExactly(new Result.Usage(2, 0));
+        assertThat(((Result.Granted) client.request(ONE_TOKEN).join()).resources())
+                .containsExactly(new Result.Usage(2, 0));
         assertThat(responder.servers().get(0).received()).anyMatch(Received::duplicate);
     }
 
@@ -107,9 +133,13 @@ class ClientTest extends ClientFixture {
         oldest.delay(Duration.ofMillis(30));
         RatelimitlyClient client = closing(clientOf(two).build());
 
-        assertThat(client.request(ONE_TOKEN).join()).isInstanceOf(Result.Denied.class).extracting("serverId").isEqualTo(oldest.id());
+        assertThat(client.request(ONE_TOKEN).join())
+                .isInstanceOf(Result.Denied.class)
+                .extracting("serverId")
+                .isEqualTo(oldest.id());
         client.report(TRACKER, Duration.ofMillis(5));
-        eventually(() -> assertThat(two.servers()).allMatch(server -> server.received().stream().anyMatch(got -> got.answer() == null)));
+        eventually(() -> assertThat(two.servers())
+                .allMatch(server -> server.received().stream().anyMatch(got -> got.answer() == null)));
     }
 
     @Test
@@ -133,7 +163,8 @@ class ClientTest extends ClientFixture {
         Vertx vertx = Vertx.vertx();
         closing(() -> vertx.close().await());
         Context context = vertx.getOrCreateContext();
-        RatelimitlyClient client = closing(clientOf(responder).policy(HASTY).context(context).build());
+        RatelimitlyClient client =
+                closing(clientOf(responder).policy(HASTY).context(context).build());
         eventually(() -> assertGrants(client));
         responder.reset();
         var results = new CompletableFuture<List<Object>>();
@@ -153,7 +184,10 @@ class ClientTest extends ClientFixture {
     void aBurstFromManyThreadsIsCountedExactly() {
         RatelimitlyClient client = closing(clientOf(responder).build());
         Request limited = Request.of(Bucket.of("b", 100, Duration.ofHours(1)).tokens(1));
-        var burst = IntStream.range(0, 150).parallel().mapToObj(i -> client.request(limited)).toList();
+        var burst = IntStream.range(0, 150)
+                .parallel()
+                .mapToObj(i -> client.request(limited))
+                .toList();
         assertThat(burst.stream().map(CompletableFuture::join))
                 .allMatch(Result.Decided.class::isInstance)
                 .filteredOn(Result::isGranted)
@@ -163,7 +197,8 @@ class ClientTest extends ClientFixture {
     @Test
     void aRoundThatCannotBeSentIsAnIoFailure() {
         var refusedByTheKernel = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        assertFails(closing(clientOf(responder).fixedEndpoint(refusedByTheKernel).build()), Cause.IO);
+        assertFails(
+                closing(clientOf(responder).fixedEndpoint(refusedByTheKernel).build()), Cause.IO);
     }
 
     @Test
@@ -171,7 +206,10 @@ class ClientTest extends ClientFixture {
         RatelimitlyClient client = clientOf(responder).build();
         var work = new MeasuredWork(client, TRACKER, MeasuredWork.OnFailure.RUN);
 
-        assertThat(work.run(ONE_TOKEN, () -> CompletableFuture.completedFuture("done")).join().value()).hasValue("done");
+        assertThat(work.run(ONE_TOKEN, () -> CompletableFuture.completedFuture("done"))
+                        .join()
+                        .value())
+                .hasValue("done");
         assertThatThrownBy(() -> work.run(ONE_TOKEN, () -> {
                             throw new IllegalStateException("broken");
                         })
@@ -186,9 +224,11 @@ class ClientTest extends ClientFixture {
 
     @Test
     void measuredWorkFollowsItsPolicyWhenThereIsNoVerdict() {
-        RatelimitlyClient client = closing(clientOf(responder).servers(() -> null).build());
+        RatelimitlyClient client =
+                closing(clientOf(responder).servers(() -> null).build());
         for (var policy : MeasuredWork.OnFailure.values()) {
-            var outcome = new MeasuredWork(client, TRACKER, policy).run(ONE_TOKEN, () -> CompletableFuture.completedFuture(1));
+            var outcome = new MeasuredWork(client, TRACKER, policy)
+                    .run(ONE_TOKEN, () -> CompletableFuture.completedFuture(1));
             assertThat(outcome.join().ran()).isEqualTo(policy == MeasuredWork.OnFailure.RUN);
         }
     }

@@ -38,13 +38,22 @@ class ProgramsTest extends ClientFixture {
 
     @Test
     void theCommandPrintsItsKeyAndEventsAndSwitchesModes() throws Exception {
-        Process process = java(Map.of(), ResponderCommand.class.getName(), "--tenant", "drill.test", "--mode", "deny", "--delay", "1ms");
+        Process process = java(
+                Map.of(),
+                ResponderCommand.class.getName(),
+                "--tenant",
+                "drill.test",
+                "--mode",
+                "deny",
+                "--delay",
+                "1ms");
         BufferedReader out = process.inputReader(UTF_8);
         var ready = new JsonObject(out.readLine());
         int dnsPort = Integer.parseInt(ready.getString("dns").replaceAll(".*:", ""));
         RatelimitlyClient client = closing(RatelimitlyClient.builder(ApiKey.parse(ready.getString("key")))
                 .tenant("drill.test")
-                .resolver(ResolverSettings.DEFAULTS.withServers(List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), dnsPort))))
+                .resolver(ResolverSettings.DEFAULTS.withServers(
+                        List.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), dnsPort))))
                 .policy(PATIENT)
                 .build());
 
@@ -73,13 +82,19 @@ class ProgramsTest extends ClientFixture {
 
         Process whole = java(
                 Map.of(
-                        "RATELIMITLY_AUTH_KEY", responder.keyText(),
-                        "RATELIMITLY_EXAMPLE_SERVER_HOST", "127.0.0.1",
-                        "RATELIMITLY_EXAMPLE_SERVER_PORT", port),
+                        "RATELIMITLY_AUTH_KEY",
+                        responder.keyText(),
+                        "RATELIMITLY_EXAMPLE_SERVER_HOST",
+                        "127.0.0.1",
+                        "RATELIMITLY_EXAMPLE_SERVER_PORT",
+                        port),
                 "LatencyTrackerExample");
-        Process half = java(Map.of("RATELIMITLY_AUTH_KEY", "unread", "RATELIMITLY_EXAMPLE_SERVER_PORT", port), "LatencyTrackerExample");
+        Process half = java(
+                Map.of("RATELIMITLY_AUTH_KEY", "unread", "RATELIMITLY_EXAMPLE_SERVER_PORT", port),
+                "LatencyTrackerExample");
 
-        assertThat(new String(whole.getInputStream().readAllBytes(), UTF_8)).contains("ran for", "shed: the latency is");
+        assertThat(new String(whole.getInputStream().readAllBytes(), UTF_8))
+                .contains("ran for", "shed: the latency is");
         assertThat(List.of(whole.waitFor(), half.waitFor())).containsExactly(0, 2);
     }
 
@@ -100,7 +115,8 @@ class ProgramsTest extends ClientFixture {
         Responder responder = closing(Responder.start());
         var printed = new ByteArrayOutputStream();
 
-        try (var loader = new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader());
+        try (var loader = new URLClassLoader(
+                        new URL[] {folder.toUri().toURL()}, getClass().getClassLoader());
                 RatelimitlyClient client = clientOf(responder).build()) {
             loader.loadClass("Readme")
                     .getMethod("run", RatelimitlyClient.class, PrintStream.class)
@@ -113,12 +129,14 @@ class ProgramsTest extends ClientFixture {
 
     private void compile(Path source) {
         String[] arguments = {"-proc:none", "-cp", CLASS_PATH, "-d", folder.toString(), source.toString()};
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
+                .isZero();
     }
 
     private Process java(Map<String, String> environment, String... arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        var command = new ArrayList<>(List.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", CLASS_PATH + ":" + folder));
+        var command = new ArrayList<>(
+                List.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", CLASS_PATH + ":" + folder));
         command.addAll(List.of(arguments));
         var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
         builder.environment().keySet().removeIf(name -> name.startsWith("RATELIMITLY_"));
@@ -129,6 +147,10 @@ class ProgramsTest extends ClientFixture {
     }
 
     private static JsonObject next(BufferedReader out, String name) {
-        return out.lines().map(JsonObject::new).filter(event -> event.getString("event").equals(name)).findFirst().orElseThrow();
+        return out.lines()
+                .map(JsonObject::new)
+                .filter(event -> event.getString("event").equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -19,7 +19,8 @@ import rlgateway.client.Result;
 class SteeringTest extends ClientFixture implements ClientEvents {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-    private final Responder responder = closing(Responder.builder().mode(Mode.STEER).start());
+    private final Responder responder =
+            closing(Responder.builder().mode(Mode.STEER).start());
     private final List<Integer> ports = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Integer> keptPort = new CompletableFuture<>();
 
@@ -36,13 +37,17 @@ class SteeringTest extends ClientFixture implements ClientEvents {
     @Test
     void movesUnderTrafficThatNeverPausesAndLosesNoRequest() {
         responder.delay(Duration.ofMillis(15));
-        RatelimitlyClient client = closing(clientOf(responder).bind(LOOPBACK).events(this).build());
+        RatelimitlyClient client =
+                closing(clientOf(responder).bind(LOOPBACK).events(this).build());
 
-        var lanes = Stream.generate(() -> askUntilMovedFourTimes(client)).limit(20).toList();
+        var lanes =
+                Stream.generate(() -> askUntilMovedFourTimes(client)).limit(20).toList();
 
         assertThat(lanes.stream().map(CompletableFuture::join)).allMatch(Result::isGranted);
         assertThat(ports).allMatch(port -> port >= 49152);
-        assertThat(responder.servers().get(0).received()).extracting(got -> got.from().getPort()).contains(ports.get(2));
+        assertThat(responder.servers().get(0).received())
+                .extracting(got -> got.from().getPort())
+                .contains(ports.get(2));
     }
 
     private CompletableFuture<Result> askUntilMovedFourTimes(RatelimitlyClient client) {
@@ -56,7 +61,8 @@ class SteeringTest extends ClientFixture implements ClientEvents {
     void aRequestReplaysFromItsFirstPortAfterAMoveWhichIsThenFreed() throws Exception {
         StandInServer server = responder.servers().get(0);
         server.dropNext(1);
-        RatelimitlyClient client = closing(clientOf(responder).bind(LOOPBACK).events(this).build());
+        RatelimitlyClient client =
+                closing(clientOf(responder).bind(LOOPBACK).events(this).build());
         CompletableFuture<Result> lost = client.request(ONE_TOKEN);
         assertGrants(client);
 
@@ -71,12 +77,17 @@ class SteeringTest extends ClientFixture implements ClientEvents {
     @Test
     void keepsItsSocketWhenNoOtherPortCanBeHad() throws Exception {
         int busy = closing(new DatagramSocket(0, LOOPBACK)).getLocalPort();
-        RatelimitlyClient client = closing(clientOf(responder).bind(LOOPBACK).steeringPorts(busy, busy).events(this).build());
+        RatelimitlyClient client = closing(clientOf(responder)
+                .bind(LOOPBACK)
+                .steeringPorts(busy, busy)
+                .events(this)
+                .build());
 
         assertGrants(client);
         int kept = keptPort.join();
         assertGrants(client);
 
-        assertThat(responder.servers().get(0).received()).allMatch(got -> got.from().getPort() == kept);
+        assertThat(responder.servers().get(0).received())
+                .allMatch(got -> got.from().getPort() == kept);
     }
 }

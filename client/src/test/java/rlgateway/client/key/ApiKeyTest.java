@@ -50,7 +50,9 @@ class ApiKeyTest {
                             quotas.getLong("metrics_labels_max"),
                             quotas.getLong("latency_buffer_size_max"),
                             quotas.getLong("dedup_ttl_ms_max"),
-                            quotas.getValue("rate_window_size_ms_max") instanceof Number cap ? cap.longValue() : Quotas.NO_CAP));
+                            quotas.getValue("rate_window_size_ms_max") instanceof Number cap
+                                    ? cap.longValue()
+                                    : Quotas.NO_CAP));
         });
     }
 
@@ -88,19 +90,22 @@ class ApiKeyTest {
     Stream<DynamicTest> derivesPublishedTenants() {
         return Vectors.published("default_domains", vector -> {
             long id = Long.parseUnsignedLong(vector.getString("key_id"));
-            assertThat(ApiKey.parse(ApiKey.synthetic(Auth.AES, Vectors.dialect(vector), id)).defaultTenant())
+            assertThat(ApiKey.parse(ApiKey.synthetic(Auth.AES, Vectors.dialect(vector), id))
+                            .defaultTenant())
                     .isEqualTo(vector.getString("domain"));
         });
     }
 
     @Test
     void readsAKeyAsFilesHoldIt() {
-        assertThat(ApiKey.parse("\uFEFF " + TEXT.toUpperCase(Locale.ROOT) + "\r\n\r\n")).isEqualTo(ApiKey.parse(TEXT));
+        assertThat(ApiKey.parse("\uFEFF " + TEXT.toUpperCase(Locale.ROOT) + "\r\n\r\n"))
+                .isEqualTo(ApiKey.parse(TEXT));
     }
 
     @Test
     void keysThatDifferOnlyInTheirSecretAreNotEqual() {
-        assertThat(ApiKey.parse(ApiKey.synthetic(Auth.AES, Dialect.CURRENT_1, 42))).isNotEqualTo(ApiKey.parse(TEXT));
+        assertThat(ApiKey.parse(ApiKey.synthetic(Auth.AES, Dialect.CURRENT_1, 42)))
+                .isNotEqualTo(ApiKey.parse(TEXT));
     }
 
     @Test
@@ -118,7 +123,8 @@ class ApiKeyTest {
     }
 
     @Property(tries = 300, seed = "1")
-    void aMistypedKeyIsRefusedWithoutBeingQuoted(@ForAll @IntRange(max = 84) int at, @ForAll @IntRange(min = 33, max = 200) int typed) {
+    void aMistypedKeyIsRefusedWithoutBeingQuoted(
+            @ForAll @IntRange(max = 84) int at, @ForAll @IntRange(min = 33, max = 200) int typed) {
         char[] text = TEXT.toCharArray();
         text[at] = text[at] == typed ? '!' : (char) typed;
         assertThatThrownBy(() -> ApiKey.parse(new String(text)))

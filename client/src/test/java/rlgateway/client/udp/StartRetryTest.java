@@ -16,8 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class StartRetryTest {
-    private static final ChannelException NO_DESCRIPTORS = new ChannelException("too many open files");
-
     private int second;
 
     @Test
@@ -27,9 +25,10 @@ class StartRetryTest {
         var attempts = new ArrayList<Integer>();
         ChannelFactory<DatagramChannel> failing = () -> {
             attempts.add(second);
-            throw NO_DESCRIPTORS;
+            throw new ChannelException("too many open files");
         };
-        var socket = new SteeredSocket(virtual.eventLoop(), failing, null, PortRange.DYNAMIC, null, new SocketEvents() {});
+        var socket =
+                new SteeredSocket(virtual.eventLoop(), failing, null, PortRange.DYNAMIC, null, new SocketEvents() {});
 
         CompletableFuture<Boolean> first = socket.start();
         for (; second < 20; second++) {
@@ -50,7 +49,7 @@ class StartRetryTest {
         var failedOnce = new AtomicBoolean();
         ChannelFactory<DatagramChannel> failingOnce = () -> {
             if (!failedOnce.getAndSet(true)) {
-                throw NO_DESCRIPTORS;
+                throw new ChannelException("too many open files");
             }
             return context.owner().transport().datagramChannelFactory().newChannel();
         };
@@ -63,7 +62,12 @@ class StartRetryTest {
         };
         try {
             var socket = new SteeredSocket(
-                    context.nettyEventLoop(), failingOnce, InetAddress.getLoopbackAddress(), PortRange.DYNAMIC, null, events);
+                    context.nettyEventLoop(),
+                    failingOnce,
+                    InetAddress.getLoopbackAddress(),
+                    PortRange.DYNAMIC,
+                    null,
+                    events);
             assertThat(socket.start().join()).isFalse();
             assertThat(started.join()).isPositive();
         } finally {

@@ -40,7 +40,8 @@ class UdpSocketTest implements SteeredSocket.Owner {
         channel = context.owner().transport().datagramChannelFactory().newChannel();
         socket = new UdpSocket(channel, this, new SocketEvents() {});
         assertThat(loop.register(channel).await().isSuccess()).isTrue();
-        assertThat(channel.bind(new InetSocketAddress(LOOPBACK, 0)).await().isSuccess()).isTrue();
+        assertThat(channel.bind(new InetSocketAddress(LOOPBACK, 0)).await().isSuccess())
+                .isTrue();
     }
 
     @AfterEach

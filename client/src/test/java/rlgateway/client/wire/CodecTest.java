@@ -34,7 +34,8 @@ class CodecTest {
     @TestFactory
     Stream<DynamicTest> blake2s() {
         return Vectors.published(
-                "blake2s_256", v -> assertThat(Id.blake2s(Vectors.bytes(v, "input_hex"))).isEqualTo(Vectors.bytes(v, "digest")));
+                "blake2s_256",
+                v -> assertThat(Id.blake2s(Vectors.bytes(v, "input_hex"))).isEqualTo(Vectors.bytes(v, "digest")));
     }
 
     @TestFactory
@@ -60,7 +61,8 @@ class CodecTest {
     @TestFactory
     Stream<DynamicTest> reports() {
         return Vectors.published("latency_report_pdus", v -> {
-            var blocks = Vectors.list(v, "reports").stream().map(r -> new ReportBlock(tracker(r), r.getLong("observed_ms")));
+            var blocks =
+                    Vectors.list(v, "reports").stream().map(r -> new ReportBlock(tracker(r), r.getLong("observed_ms")));
             checkPdu(v, new Pdu.LatencyReport(blocks.toList()), 0, "hex");
         });
     }
@@ -76,9 +78,10 @@ class CodecTest {
                     v.getBoolean("keep_port"));
             byte[] datagram = codec.encode(header, response(v));
             assertThat(datagram).isEqualTo(Vectors.bytes(v, "computed_hex"));
-            v.getJsonObject("published_slices").forEach(slice -> assertThat(
-                            HexFormat.of().formatHex(datagram, Integer.parseInt(slice.getKey()), datagram.length))
-                    .startsWith((String) slice.getValue()));
+            v.getJsonObject("published_slices")
+                    .forEach(slice -> assertThat(HexFormat.of()
+                                    .formatHex(datagram, Integer.parseInt(slice.getKey()), datagram.length))
+                            .startsWith((String) slice.getValue()));
             assertThat(Codec.peek(datagram, datagram.length)).isEqualTo(header);
             assertThat(decode(codec, datagram)).isEqualTo(response(v));
         });
@@ -138,7 +141,8 @@ class CodecTest {
     private static void checkPdu(JsonObject vector, Pdu pdu, int from, String field) {
         Codec codec = codec(Auth.COOKIE, Vectors.dialect(vector));
         byte[] datagram = codec.encode(HEADER, pdu);
-        assertThat(HexFormat.of().formatHex(datagram, COOKIE_PDU_AT + from, datagram.length)).isEqualTo(vector.getString(field));
+        assertThat(HexFormat.of().formatHex(datagram, COOKIE_PDU_AT + from, datagram.length))
+                .isEqualTo(vector.getString(field));
         assertThat(decode(codec, datagram)).isEqualTo(pdu);
     }
 
@@ -156,7 +160,10 @@ class CodecTest {
 
     private static Pdu request(JsonObject v) {
         return new Pdu.RateRequest(
-                v.getLong("dedup_ttl_ms", 60L), guards(v), resources(v, "rate_limit", "tokens"), v.getString("label", ""));
+                v.getLong("dedup_ttl_ms", 60L),
+                guards(v),
+                resources(v, "rate_limit", "tokens"),
+                v.getString("label", ""));
     }
 
     private static Pdu response(JsonObject v) {
@@ -171,7 +178,8 @@ class CodecTest {
 
     private static List<ResourceBlock> resources(JsonObject v, String rate, String tokens) {
         return Vectors.list(v, "resources").stream()
-                .map(r -> new ResourceBlock(Id.of(Vectors.bytes(r, "id")), r.getLong("window_ms"), r.getLong(rate), r.getInteger(tokens)))
+                .map(r -> new ResourceBlock(
+                        Id.of(Vectors.bytes(r, "id")), r.getLong("window_ms"), r.getLong(rate), r.getInteger(tokens)))
                 .toList();
     }
 

@@ -55,6 +55,11 @@ final class RatelimitlyEngine implements Engine {
         return new Sample(tracker);
     }
 
+    @Override
+    public boolean canCancel() {
+        return false;
+    }
+
     /** The protocol has no way to forget a bucket. */
     @Override
     public void reset(Counter counter, Set<Long> windowsMillis, Consumer<Boolean> done) {

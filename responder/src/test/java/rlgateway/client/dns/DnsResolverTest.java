@@ -93,7 +93,10 @@ class DnsResolverTest {
         try (var broken = new DnsFixture()) {
             broken.behave(fault);
             dns.publish("app.test", MINUTE, ONE);
-            start(settings.withServers(List.of(broken.address(), dns.address())).withTimeout(Duration.ofMillis(700)), 1);
+            start(
+                    settings.withServers(List.of(broken.address(), dns.address()))
+                            .withTimeout(Duration.ofMillis(700)),
+                    1);
             eventually(() -> assertThat(resolver.addresses("app.test")).succeedsWithin(MINUTE));
             long asked = broken.queries();
             assertThat(addresses("app.test")).containsExactly(ONE);
@@ -132,7 +135,8 @@ class DnsResolverTest {
         assertThat(watch.firstLookup().join()).isTrue();
 
         dns.behave(Behaviour.SERVFAIL);
-        eventually(() -> assertThat(seen).startsWith(Optional.of(List.of(ONE)), "failed").contains(Optional.empty()));
+        eventually(() ->
+                assertThat(seen).startsWith(Optional.of(List.of(ONE)), "failed").contains(Optional.empty()));
         assertThat(watch.current()).isNull();
         dns.behave(Behaviour.ANSWER);
         eventually(() -> assertThat(watch.current()).containsExactly(ONE));
