@@ -1,5 +1,6 @@
 package rlgateway.rules;
 
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,13 +73,14 @@ public interface Variable {
     final class Defined implements Variable {
         private final String name;
         private final Table<String> table;
+        private final List<Variable> sources;
         private final boolean sameInEveryLocation;
 
         public Defined(String name, Table<String> table) {
             this.name = name;
             this.table = table;
-            this.sameInEveryLocation = table.by()
-                    .sources()
+            this.sources = table.by().sources().distinct().toList();
+            this.sameInEveryLocation = sources.stream()
                     .noneMatch(source -> source instanceof RegexGroup
                             || source == RequestVariable.LOCATION
                             || source == RequestVariable.URI);
@@ -100,7 +102,7 @@ public interface Variable {
 
         @Override
         public Stream<Variable> sources() {
-            return table.by().sources();
+            return sources.stream();
         }
     }
 }

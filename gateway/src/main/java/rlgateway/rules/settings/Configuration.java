@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import rlgateway.client.dns.ResolverSettings;
 import rlgateway.rules.Bucket;
 import rlgateway.rules.ClientAddressing;
 import rlgateway.rules.Events;
@@ -29,6 +30,7 @@ public record Configuration(
         ServerLimits limits,
         AccessLogSettings accessLog,
         @Nullable AdminSettings admin,
+        ResolverSettings resolver,
         EngineSettings engine,
         @Nullable JwtSettings jwt,
         Locations locations,
