@@ -1,7 +1,6 @@
 package rlgateway.config;
 
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -12,7 +11,7 @@ import rlgateway.rules.Selector;
 final class LocationNames {
     private static final Pattern NAME = Pattern.compile("\\P{Cc}{1,128}");
 
-    private final Map<Section, String> given = new IdentityHashMap<>();
+    private final Map<Section, String> given = new HashMap<>();
     private final Map<String, Integer> uses = new HashMap<>();
 
     LocationNames(List<Section> locations) {
