@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.discovery.Discovery;
 import rlgateway.client.dns.Service;
@@ -50,7 +51,7 @@ public final class Responder implements AutoCloseable {
             int port = settings.listen.getPort();
             for (int i = 0; i < settings.servers; i++) {
                 var listen = new InetSocketAddress(settings.listen.getAddress(), port == 0 ? 0 : port + i);
-                servers.add(new StandInServer(key, nextId++, listen, settings.events));
+                servers.add(new StandInServer(key, nextId++, listen, settings.nanos, settings.events));
             }
             mode(settings.mode);
         } catch (RuntimeException e) {
@@ -170,6 +171,7 @@ public final class Responder implements AutoCloseable {
         private int servers = 1;
         private Mode mode = Mode.REAL;
         private ResponderEvents events = new ResponderEvents() {};
+        private LongSupplier nanos = System::nanoTime;
         private @Nullable String keyText;
         private @Nullable InetAddress advertise;
 
@@ -213,6 +215,12 @@ public final class Responder implements AutoCloseable {
         /** Null makes a new synthetic key. */
         public Builder key(@Nullable String keyText) {
             this.keyText = keyText;
+            return this;
+        }
+
+        /** The monotonic clock of windows and samples, which a test can move in place of waiting. */
+        public Builder clock(LongSupplier nanos) {
+            this.nanos = nanos;
             return this;
         }
 

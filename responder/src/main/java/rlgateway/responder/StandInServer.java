@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.key.ApiKey;
@@ -31,7 +32,8 @@ public final class StandInServer {
     private final Codec codec;
     private final DatagramService socket;
     private final ResponderEvents events;
-    private final long startedAt = System.nanoTime();
+    private final LongSupplier nanos;
+    private final long startedAt;
     private final Map<Id, Remembered> answered = new LinkedHashMap<>();
     private final ArrayDeque<Received> journal = new ArrayDeque<>();
     private Ledger ledger;
@@ -42,7 +44,9 @@ public final class StandInServer {
 
     private record Remembered(RateResponse answer, long expiresAt) {}
 
-    StandInServer(ApiKey key, long id, InetSocketAddress listen, ResponderEvents events) {
+    StandInServer(ApiKey key, long id, InetSocketAddress listen, LongSupplier nanos, ResponderEvents events) {
+        this.nanos = nanos;
+        this.startedAt = nanos.getAsLong();
         this.key = key;
         this.id = id;
         this.events = events;
@@ -107,7 +111,7 @@ public final class StandInServer {
             events.refused(id, from, e.getMessage());
             return;
         }
-        long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
+        long now = TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong() - startedAt);
         forgetExpired(now);
         boolean duplicate = answered.containsKey(header.uniqueId());
         RateResponse answer = null;
