@@ -125,6 +125,7 @@ final class Attempt {
                 if (!shadow) {
                     admission.breaker.succeeded();
                 }
+                admission.shared.remoteLatencies.note(verdict);
                 decision = byConfiguredEngine(verdict);
             }
         } catch (RuntimeException fault) {

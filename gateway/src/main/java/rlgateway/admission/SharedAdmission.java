@@ -2,9 +2,11 @@ package rlgateway.admission;
 
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Clock;
 import rlgateway.engine.Engine;
 import rlgateway.rules.Events;
+import rlgateway.rules.Tracker;
 import rlgateway.rules.settings.EngineSettings;
 
 /** What all workers share and a reload keeps. A process has one, and any thread may use it. */
@@ -13,6 +15,7 @@ public final class SharedAdmission {
     final Events events;
     final WaitQueues queues = new WaitQueues();
     final AdaptiveLimits adaptiveLimits;
+    final RemoteLatencies remoteLatencies;
     private final Clock clock;
     private final LongAdder unsettledReplies = new LongAdder();
     private EngineSettings.Store store = new EngineSettings.Local();
@@ -24,6 +27,7 @@ public final class SharedAdmission {
         this.clock = clock;
         this.events = events;
         adaptiveLimits = new AdaptiveLimits(clock);
+        remoteLatencies = new RemoteLatencies(clock);
         breaker = new Breaker(clock, events);
     }
 
@@ -54,6 +58,11 @@ public final class SharedAdmission {
     /** The present limit of an adaptive bucket, summed over its keys; empty until a request has used it. */
     public OptionalInt adaptiveLimit(String bucket) {
         return adaptiveLimits.total(bucket);
+    }
+
+    /** The latency in milliseconds that the remote engine's verdicts last gave; null if none did within the ttl. */
+    public @Nullable Long latestLatency(Tracker tracker) {
+        return remoteLatencies.latest(tracker);
     }
 
     Breaker breaker() {

@@ -64,6 +64,13 @@ public record Template(String text, List<String> literals, List<Variable> variab
         return missing ? null : new Key(List.of(values), false);
     }
 
+    /** The key of a request whose variables have these values, one for each. */
+    public Key keyOf(List<String> values) {
+        return new Key(
+                variables.isEmpty() ? literals : variables.size() == 1 ? List.of(around(values.get(0))) : values,
+                false);
+    }
+
     private String around(String value) {
         return literals.get(0).isEmpty() && literals.get(1).isEmpty()
                 ? value
