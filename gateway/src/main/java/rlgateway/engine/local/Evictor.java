@@ -6,6 +6,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Clock;
+import rlgateway.engine.Micros;
 import rlgateway.rules.Events;
 
 /**

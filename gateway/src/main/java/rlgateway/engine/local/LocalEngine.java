@@ -13,6 +13,7 @@ import rlgateway.engine.Clock;
 import rlgateway.engine.Counter;
 import rlgateway.engine.Engine;
 import rlgateway.engine.Measurement;
+import rlgateway.engine.Micros;
 import rlgateway.engine.Verdict;
 import rlgateway.rules.Events;
 import rlgateway.rules.Tracker;

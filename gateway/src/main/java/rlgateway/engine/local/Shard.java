@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import rlgateway.engine.Claim;
+import rlgateway.engine.Micros;
 import rlgateway.engine.Standing;
 
 /** The tokens and slots of a 64th of all keys. Callers hold {@link #lock}. */

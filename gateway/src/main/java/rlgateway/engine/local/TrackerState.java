@@ -8,7 +8,9 @@ import rlgateway.engine.Cancellable;
 import rlgateway.engine.Claim;
 import rlgateway.engine.Clock;
 import rlgateway.engine.Measurement;
+import rlgateway.engine.Micros;
 import rlgateway.engine.Standing;
+import rlgateway.engine.WaitingTimes;
 import rlgateway.rules.Tracker;
 
 /**

@@ -1,4 +1,4 @@
-package rlgateway.engine.local;
+package rlgateway.engine;
 
 import java.util.Arrays;
 
@@ -6,14 +6,14 @@ import java.util.Arrays;
  * When each request that is waiting for the upstream began to, in order. Times mostly join at the end and leave near
  * the start, and both are cheap. The requests in flight bound it.
  */
-final class WaitingTimes {
+public final class WaitingTimes {
     private static final int SPARE = 16;
 
     private long[] times = new long[SPARE];
     private int first;
     private int end;
 
-    void add(long time) {
+    public void add(long time) {
         if (end == times.length) {
             int size = end - first;
             times = Arrays.copyOfRange(times, first, first + 2 * size + SPARE);
@@ -26,7 +26,7 @@ final class WaitingTimes {
     }
 
     /** @param time one that was added */
-    void remove(long time) {
+    public void remove(long time) {
         int at = firstAfter(time) - 1;
         if (at - first < end - at - 1) {
             System.arraycopy(times, first, times, first + 1, at - first);
@@ -36,11 +36,11 @@ final class WaitingTimes {
         }
     }
 
-    int countUpTo(long time) {
+    public int countUpTo(long time) {
         return first == end || times[first] > time ? 0 : firstAfter(time) - first;
     }
 
-    int size() {
+    public int size() {
         return end - first;
     }
 
