@@ -1,5 +1,7 @@
 package rlgateway.rules;
 
+import java.util.Arrays;
+
 /** Where diagnostics go. Any thread may call it; it never blocks, and limits the rate of each event name. */
 @FunctionalInterface
 public interface Events {
@@ -21,6 +23,16 @@ public interface Events {
     /** Lets the request path skip building the fields of a debug event. */
     default boolean debugging() {
         return false;
+    }
+
+    /** Reports a fault of the gateway's own by its kind and place. Its message may quote a header, so that stays out. */
+    default void fault(Throwable fault) {
+        error(
+                "internal_fault",
+                "fault",
+                fault.getClass().getName(),
+                "at",
+                Arrays.stream(fault.getStackTrace()).limit(5).toList());
     }
 
     default void debug(String name, Object... fields) {

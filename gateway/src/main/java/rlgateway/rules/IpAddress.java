@@ -35,6 +35,19 @@ public final class IpAddress {
         return high == 0 && low >>> 32 == 0xFFFF;
     }
 
+    /** Whether it is a loopback or private address, as a load balancer's would be. */
+    public boolean isPrivate() {
+        if (!isIpv4()) {
+            return (high == 0 && low == 1) || high >>> 57 == 0xFC >>> 1;
+        }
+        int firstTwo = (int) low >>> 16;
+        return firstTwo >>> 8 == 10
+                || firstTwo >>> 8 == 127
+                || firstTwo >>> 4 == 0xAC1
+                || firstTwo == 0xC0A8
+                || firstTwo >>> 6 == 0x6440 >>> 6;
+    }
+
     /** This address with all but the first {@code bits} of its 128 cleared. */
     IpAddress first(int bits) {
         return new IpAddress(high & mask(bits), low & mask(bits - Long.SIZE));

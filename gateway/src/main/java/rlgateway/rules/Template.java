@@ -3,6 +3,7 @@ package rlgateway.rules;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,11 @@ public record Template(String text, List<String> literals, List<Variable> variab
 
     public String render(Request request) {
         return render(request, Variable::value);
+    }
+
+    /** Passes each variable's value, but none of the operator's own text, through {@code escape}. */
+    public String renderEscaped(Request request, UnaryOperator<String> escape) {
+        return render(request, (variable, of) -> escape.apply(variable.value(of)));
     }
 
     public String renderAsNginx(Request request) {

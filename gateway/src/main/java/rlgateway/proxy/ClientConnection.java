@@ -1,0 +1,199 @@
+package rlgateway.proxy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.util.AttributeKey;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpVersion;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import rlgateway.proxy.loop.Alarm;
+import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.rules.IpAddress;
+import rlgateway.rules.settings.ServerLimits;
+
+/** One client's connection, from its first byte: who is at the other end, and how long it may sit without a request. */
+@SuppressWarnings("FutureReturnValueIgnored") // A write or close that fails ends in channelInactive.
+final class ClientConnection extends ChannelInboundHandlerAdapter {
+    private static final AttributeKey<ClientConnection> KEY = AttributeKey.valueOf(ClientConnection.class.getName());
+    private static final byte[] HEAD_TIMED_OUT =
+            "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n".getBytes(ISO_8859_1);
+
+    /** How long a connection that we have given up on may take to say or hear its last words. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private final ProxyWorker worker;
+    private final Channel channel;
+    private final boolean overLimit;
+    private final Alarm alarm;
+    private final Runnable close = this::close;
+    private final Runnable headTimedOut = this::headTimedOut;
+    private final ProtocolChoice protocolChoice = new ProtocolChoice();
+
+    private @Nullable HttpConnection http;
+    private @Nullable IpAddress peer;
+    private boolean multiplexed;
+    private int exchanges;
+    private boolean idle;
+    private boolean closing;
+    private boolean tunnel;
+
+    ClientConnection(ProxyWorker worker, Channel channel, boolean overLimit) {
+        this.worker = worker;
+        this.channel = channel;
+        this.overLimit = overLimit;
+        this.alarm = new Alarm(worker.scheduler());
+        channel.attr(KEY).set(this);
+        alarm.set(overLimit ? GRACE : limits().headerTimeout(), headTimedOut);
+    }
+
+    static ClientConnection of(HttpConnection http) {
+        return VertxInternals.channel(http).attr(KEY).get();
+    }
+
+    /** Vert.x has settled the protocol. */
+    void established(HttpConnection http) {
+        this.http = http;
+        multiplexed = http.protocolVersion() == HttpVersion.HTTP_2;
+        http.exceptionHandler(worker::connectionFailed);
+        if (multiplexed && !overLimit) {
+            awaitRequest();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        if (idle && !multiplexed) {
+            idle = false;
+            alarm.set(limits().headerTimeout(), headTimedOut);
+        }
+        protocolChoice.read(context, (ByteBuf) bytes);
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        if (tunnel) {
+            VertxInternals.deliverUnread(context.pipeline());
+        }
+        closing = true;
+        context.fireChannelInactive();
+        if (exchanges == 0 || multiplexed) {
+            alarm.cancel();
+        }
+    }
+
+    /** The other end; or whom it speaks for by the PROXY protocol, if it is trusted. */
+    IpAddress peer() {
+        if (peer == null) {
+            IpAddress socket = requireNonNull(IpAddress.parse(
+                    ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress()));
+            String announced = http == null ? null : http.remoteAddress().hostAddress();
+            boolean believed = announced != null
+                    && worker.configuration().addressing().trustedProxies().contains(socket);
+            IpAddress client = announced != null && believed ? IpAddress.parse(announced) : null;
+            peer = client == null ? socket : client;
+        }
+        return peer;
+    }
+
+    boolean multiplexed() {
+        return multiplexed;
+    }
+
+    boolean overLimit() {
+        return overLimit;
+    }
+
+    /** Whether it is being closed, so that a request which arrives all the same gets no answer. */
+    boolean closing() {
+        return closing;
+    }
+
+    /** An exchange begins, and may use the alarm that this gives until it calls {@link #ended}. */
+    Alarm begin() {
+        exchanges++;
+        idle = false;
+        alarm.clear();
+        return multiplexed ? new Alarm(worker.scheduler()) : alarm;
+    }
+
+    void ended(Alarm used) {
+        exchanges--;
+        if (multiplexed || !channel.isActive()) {
+            used.cancel();
+        }
+        if (exchanges == 0 && channel.isActive()) {
+            awaitRequest();
+        }
+    }
+
+    private void awaitRequest() {
+        idle = !closing;
+        alarm.set(limits().idleTimeout(), close);
+    }
+
+    void becameTunnel() {
+        tunnel = true;
+    }
+
+    /** No further request will be served; the caller closes it. */
+    void takeNoMore() {
+        closing = true;
+    }
+
+    /** Lets a client that waits for our end of the stream see it, while we read on. */
+    void endOutput() {
+        if (http != null && !http.isSsl()) {
+            ((DuplexChannel) channel).shutdownOutput();
+        }
+    }
+
+    /** Closes after what has been written, or regardless if the client does not read it. */
+    void close() {
+        closing = true;
+        idle = false;
+        if (http != null && !tunnel) {
+            http.shutdown(GRACE);
+        } else {
+            channel.close();
+        }
+        if (channel.isActive()) {
+            worker.scheduler().after(GRACE.toNanos(), () -> VertxInternals.closeNow(channel));
+        }
+    }
+
+    /** Ends an HTTP/1 response half way, such that the client cannot take it for whole. */
+    void cut(boolean framed) {
+        closing = true;
+        if (framed) {
+            channel.close();
+            worker.scheduler().after(GRACE.toNanos(), () -> VertxInternals.closeNow(channel));
+        } else if (channel.isActive()) {
+            // Where the close is what ends the body, only a reset tells the two apart.
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+            VertxInternals.closeNow(channel);
+        }
+    }
+
+    private void headTimedOut() {
+        ChannelHandlerContext encoder = channel.pipeline().context(VertxInternals.RESPONSE_ENCODER);
+        if (encoder != null) {
+            encoder.writeAndFlush(Unpooled.wrappedBuffer(HEAD_TIMED_OUT));
+            worker.logUnread(peer(), 408);
+        }
+        close();
+    }
+
+    private ServerLimits limits() {
+        return worker.configuration().limits();
+    }
+}

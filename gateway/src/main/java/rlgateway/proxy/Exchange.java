@@ -1,0 +1,360 @@
+package rlgateway.proxy;
+
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.StreamResetException;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import rlgateway.admission.Decision;
+import rlgateway.admission.Ticket;
+import rlgateway.observe.RequestRecord;
+import rlgateway.proxy.headers.Inbound;
+import rlgateway.proxy.loop.Alarm;
+import rlgateway.proxy.token.TokenVerifier;
+import rlgateway.rules.Action;
+import rlgateway.rules.Location;
+import rlgateway.rules.Outcome;
+import rlgateway.rules.Refusal;
+import rlgateway.rules.Request;
+import rlgateway.rules.RequestVariable;
+import rlgateway.rules.settings.Configuration;
+
+/** The life of one request: identify, match, check access, admit, forward, settle, log. It ends exactly once. */
+final class Exchange {
+    /** The status that the log gives a request whose client left before any answer. */
+    private static final int CLIENT_LEFT = 499;
+
+    /** HTTP/2's INTERNAL_ERROR. With code 0, clients take a cut response for whole. */
+    private static final int CUT = 2;
+
+    private final ProxyWorker worker;
+    private final Generation generation;
+    private final ClientConnection connection;
+    private final HttpServerRequest http;
+    private final Alarm alarm;
+    private final RequestRecord record = new RequestRecord();
+    private final String requestId;
+    private final long startedAt;
+
+    private @Nullable Upload upload;
+    private @Nullable Inbound inbound;
+    private @Nullable Ticket ticket;
+    private @Nullable Decision decision;
+    private @Nullable Forwarding forwarding;
+    private boolean sent;
+    private boolean lastOnConnection;
+    private boolean finished;
+
+    Exchange(ProxyWorker worker, Generation generation, ClientConnection connection, HttpServerRequest http) {
+        this.worker = worker;
+        this.generation = generation;
+        this.connection = connection;
+        this.http = http;
+        this.alarm = connection.begin();
+        this.requestId = worker.requestIds().of(http.headers());
+        this.startedAt = worker.scheduler().nanos();
+        generation.retain();
+    }
+
+    void start() {
+        response().closeHandler(closed -> clientLeft());
+        watchClient();
+        attempt(this::identify);
+    }
+
+    private void identify() throws Refusal {
+        // Until its framing is known to be sound, whatever follows this request cannot be trusted to be another.
+        lastOnConnection = true;
+        RequestHead.checkFraming(http, connection.multiplexed(), configuration().limits());
+        upload = Upload.of(this, connection.multiplexed());
+        if (connection.overLimit()) {
+            throw new Refusal(503, "The gateway has too many connections.");
+        }
+        lastOnConnection = false;
+        Inbound read = RequestHead.read(http, connection, configuration().addressing(), requestId);
+        inbound = read;
+        worker.acceptor()
+                .noticeUntrustedProxy(read, configuration().addressing().header());
+        TokenVerifier tokens = generation.setup().tokens();
+        String token = tokens == null ? "" : RequestVariable.BEARER_TOKEN.value(read.request());
+        if (tokens == null || token.isEmpty()) {
+            match(read);
+        } else {
+            tokens.verify(token)
+                    .onSuccess(claims -> attempt(() -> {
+                        if (claims != null) {
+                            read.request().verified(claims);
+                        }
+                        match(read);
+                    }));
+        }
+    }
+
+    private void match(Inbound inbound) throws Refusal {
+        Request request = inbound.request();
+        Location location = request.target().sent().equals("*")
+                ? null
+                : configuration().locations().match(request);
+        if (location == null && !request.method().equals("OPTIONS")) {
+            throw new Refusal(400, "Only OPTIONS takes * as its target.");
+        }
+        if (location == null || location.isPreflight(request)) {
+            record.outcome = Outcome.UNPROTECTED;
+            Answers.noContent(this);
+            return;
+        }
+        location.checkAccess(request);
+        if (upload != null && location.action() instanceof Action.Forward forward) {
+            upload.limitTo(forward.maxBodySize());
+        }
+        admit(inbound, location);
+    }
+
+    private void admit(Inbound inbound, Location location) throws Refusal {
+        long askedAt = worker.scheduler().nanos();
+        Ticket asked = generation.setup().admission().ticket(inbound.request());
+        ticket = asked;
+        asked.decide(
+                answer -> attempt(() -> {
+                    decision = answer;
+                    long decidedAt = worker.scheduler().nanos();
+                    record.admissionNanos = answer.outcome() == Outcome.UNPROTECTED ? -1 : decidedAt - askedAt;
+                    if (!answer.proceeds()) {
+                        Answers.notAdmitted(this, inbound.request(), location, answer);
+                    } else if (location.action() instanceof Action.Respond respond) {
+                        sent = true;
+                        Answers.respond(this, inbound.request(), respond.reply(), asked);
+                    } else if (location.action() instanceof Action.Forward forward) {
+                        forwarding = new Forwarding(
+                                this, inbound, forward, asked, generation.pool(forward.upstream()), decidedAt);
+                        forwarding.start();
+                    }
+                }),
+                this::faulted);
+    }
+
+    /** Settles and logs. It comes before the last write, so that a client that has its answer finds its slot free. */
+    private void finish(int status, long bodyBytes) {
+        finished = true;
+        alarm.clear();
+        if (forwarding != null) {
+            forwarding.stop();
+        }
+        describe(status, bodyBytes);
+        if (ticket == null) {
+            log(List.of());
+        } else {
+            ticket.finish(sent, this::log);
+        }
+    }
+
+    private void log(List<String> shadowDeniedBy) {
+        record.shadowDeniedBy = shadowDeniedBy;
+        generation.setup().observer().finished(record);
+        generation.release();
+    }
+
+    private void describe(int status, long bodyBytes) {
+        record.worker = worker.index();
+        record.endEpochMillis = System.currentTimeMillis();
+        record.requestNanos = worker.scheduler().nanos() - startedAt;
+        record.requestId = requestId;
+        record.status = status;
+        record.bodyBytesSent = bodyBytes;
+        record.headers = http.headers();
+        record.request = inbound == null ? null : inbound.request();
+        record.remoteAddress =
+                (inbound == null ? connection.peer() : inbound.request().client()).toString();
+        RequestHead.describeLine(http, connection.multiplexed(), record);
+        if (record.grpcStatus == null && grpc()) {
+            record.grpcStatus = response().headers().get(Grpc.STATUS);
+        }
+        if (decision != null) {
+            record.outcome = decision.outcome();
+            record.verdict = decision.verdict();
+            record.deniedBy = decision.deniedBy();
+            record.serverId = decision.serverId();
+            record.engineError = decision.engineError() == null
+                    ? null
+                    : decision.engineError().label();
+        } else if (status == CLIENT_LEFT) {
+            record.outcome = Outcome.ABORTED;
+        }
+    }
+
+    /** A step of the request's life. */
+    interface Step {
+        void run() throws Refusal;
+    }
+
+    /** Runs a step unless the exchange is over, and turns whatever goes wrong in it into an answer. */
+    void attempt(Step step) {
+        if (finished) {
+            return;
+        }
+        try {
+            step.run();
+        } catch (Refusal refusal) {
+            fail(refusal.status(), refusal.reason());
+        } catch (RuntimeException fault) {
+            faulted(fault);
+        }
+    }
+
+    private void faulted(RuntimeException fault) {
+        worker.events().fault(fault);
+        fail(500, "The gateway failed.");
+    }
+
+    /** Answers with an error; or, if the response has begun, cuts it short where the client can see that. */
+    void fail(int status, String reason) {
+        if (finished) {
+            return;
+        }
+        HttpServerResponse response = response();
+        if (!response.headWritten()) {
+            response.setStatusMessage(io.netty.handler.codec.http.HttpResponseStatus.valueOf(status)
+                            .reasonPhrase())
+                    .headers()
+                    .clear();
+            lastOnConnection |= status == 408;
+            Answers.error(this, status, reason);
+        } else if (grpc()) {
+            record.grpcStatus = Grpc.statusFor(status);
+            response.trailers().set(Grpc.STATUS, record.grpcStatus).set(Grpc.MESSAGE, reason);
+            end(null);
+        } else {
+            finish(response.getStatusCode(), response.bytesWritten());
+            connection.ended(alarm);
+            if (connection.multiplexed()) {
+                response.reset(CUT);
+            } else {
+                connection.cut(response.isChunked() || response.headers().contains(HttpHeaders.CONTENT_LENGTH));
+            }
+        }
+    }
+
+    /** Adds the gateway's own fields to the response head. */
+    void completeHead() {
+        MultiMap headers = response().headers();
+        worker.responseHeaders().complete(headers, requestId, inbound, decision);
+    }
+
+    /** Writes the end of the response, and with it the head if that is still to go. */
+    void end(@Nullable Buffer last) {
+        HttpServerResponse response = response();
+        finish(response.getStatusCode(), response.bytesWritten() + (last == null ? 0 : last.length()));
+        Upload unread = upload == null || upload.ended() ? null : upload;
+        boolean close = lastOnConnection || (unread != null && !connection.multiplexed() && !unread.worthReading());
+        if (close && !connection.multiplexed()) {
+            announceClose();
+        }
+        // Before the write, which may start the connection's next exchange.
+        if (unread == null) {
+            connection.ended(alarm);
+        }
+        Future<Void> written = last == null ? response.end() : response.end(last);
+        if (unread != null) {
+            unread.discard(connection, close, written);
+        } else if (close && (!connection.multiplexed() || connection.overLimit())) {
+            written.onComplete(done -> connection.close());
+        }
+    }
+
+    /** No request follows this one on an HTTP/1 connection. */
+    void announceClose() {
+        lastOnConnection = true;
+        connection.takeNoMore();
+        // In this handler, because Vert.x writes its own Connection header just before it.
+        response().headersEndHandler(head -> response().headers().set(HttpHeaders.CONNECTION, HttpHeaders.CLOSE));
+    }
+
+    /** The connection has become a tunnel, and that has closed. */
+    void tunnelClosed(long bytesSent) {
+        if (!finished) {
+            finish(101, bytesSent);
+            connection.ended(alarm);
+        }
+    }
+
+    /** Called again after Web Proxy has put a handler of its own in the same place. */
+    void watchClient() {
+        if (finished) {
+            return;
+        }
+        response().exceptionHandler(cause -> {
+            if (connection.multiplexed()
+                    || cause instanceof HttpClosedException
+                    || cause instanceof StreamResetException
+                    || cause instanceof IOException) {
+                clientLeft();
+            } else {
+                lastOnConnection = true;
+                fail(400, "The request's body is not validly framed.");
+            }
+        });
+    }
+
+    private void clientLeft() {
+        if (!finished) {
+            finish(
+                    response().headWritten() ? response().getStatusCode() : CLIENT_LEFT,
+                    response().bytesWritten());
+            connection.ended(alarm);
+        } else if (upload != null) {
+            upload.stopDiscarding();
+        }
+    }
+
+    /** The request has reached an upstream, or may have. */
+    void markSent() {
+        sent = true;
+    }
+
+    boolean finished() {
+        return finished;
+    }
+
+    boolean grpc() {
+        return Grpc.isCall(http);
+    }
+
+    ProxyWorker worker() {
+        return worker;
+    }
+
+    ClientConnection connection() {
+        return connection;
+    }
+
+    Configuration configuration() {
+        return generation.setup().configuration();
+    }
+
+    HttpServerRequest http() {
+        return http;
+    }
+
+    HttpServerResponse response() {
+        return http.response();
+    }
+
+    @Nullable
+    Upload upload() {
+        return upload;
+    }
+
+    Alarm alarm() {
+        return alarm;
+    }
+
+    RequestRecord record() {
+        return record;
+    }
+}

@@ -1,0 +1,106 @@
+package rlgateway.proxy;
+
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.PemKeyCertOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import rlgateway.proxy.upstream.Connector;
+import rlgateway.rules.settings.Address;
+import rlgateway.rules.settings.Configuration;
+import rlgateway.rules.settings.Listener;
+import rlgateway.rules.settings.ServerLimits;
+
+/** One worker's share of the listening sockets. */
+final class Listeners {
+    private static final int MAX_STREAMS = 128;
+    private static final int STREAM_WINDOW = 128 * 1024;
+
+    /** Resets in ten seconds. Browsers cancel some streams; more than this is a rapid-reset flood. */
+    private static final int MAX_RESETS = 500;
+
+    /** The method, two spaces and the protocol. */
+    private static final int REQUEST_LINE_EXTRA = 64;
+
+    private final List<HttpServer> servers = new ArrayList<>();
+
+    /** Gives the addresses that are listened on, with their real ports. */
+    Future<List<Address>> open(Vertx vertx, Configuration configuration, ProxyWorker worker) {
+        List<Future<Address>> opened = new ArrayList<>();
+        for (Listener listener : configuration.listeners()) {
+            Address address = listener.address();
+            HttpServer server = vertx.createHttpServer(options(listener, configuration.limits()))
+                    .connectionHandler(
+                            connection -> ClientConnection.of(connection).established(connection))
+                    .requestHandler(worker::handle)
+                    .invalidRequestHandler(worker::handle)
+                    .exceptionHandler(worker::connectionFailed);
+            servers.add(server);
+            // Workers that give Vert.x the same negative number share one free port.
+            int port = address.port() == 0 ? -servers.size() : address.port();
+            opened.add(server.listen(port, address.host())
+                    .map(bound -> new Address(address.host(), bound.actualPort()))
+                    .recover(cause -> Future.failedFuture(
+                            new IOException("cannot listen on " + address + ": " + cause.getMessage(), cause))));
+        }
+        return Future.all(opened).map(all -> opened.stream().map(Future::result).toList());
+    }
+
+    private static HttpServerOptions options(Listener listener, ServerLimits limits) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setAcceptBacklog(NetUtil.SOMAXCONN)
+                .setTcpKeepAlive(true)
+                .setMaxInitialLineLength(limits.maxUriSize() + REQUEST_LINE_EXTRA)
+                .setMaxHeaderSize(limits.maxHeaderSize())
+                .setMaxChunkSize(Connector.CHUNK_SIZE)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setUseProxyProtocol(listener.proxyProtocol())
+                // Twice our limits, so that it is we who refuse a request just beyond them, with a log line.
+                .setInitialSettings(new Http2Settings()
+                        .setMaxConcurrentStreams(MAX_STREAMS)
+                        .setInitialWindowSize(STREAM_WINDOW)
+                        .setMaxHeaderListSize(2L * (limits.maxHeaderSize() + limits.maxUriSize())))
+                // Room for every stream's window, so that one request that waits holds up no other.
+                .setHttp2ConnectionWindowSize(MAX_STREAMS * STREAM_WINDOW)
+                .setHttp2RstFloodMaxRstFramePerWindow(MAX_RESETS)
+                .setHttp2RstFloodWindowDuration(10);
+        if (!listener.certificates().isEmpty()) {
+            PemKeyCertOptions pem = new PemKeyCertOptions();
+            for (Listener.Certificate certificate : listener.certificates()) {
+                pem.addCertValue(Buffer.buffer(certificate.chainPem()))
+                        .addKeyValue(Buffer.buffer(certificate.keyPem().reveal()));
+            }
+            options.setSsl(true).setUseAlpn(true).setSni(true).setKeyCertOptions(pem);
+        }
+        return options;
+    }
+
+    /** Serves new connections with these certificates. The listeners themselves must be the same as before. */
+    Future<Void> renewCertificates(Configuration configuration) {
+        List<Future<Boolean>> renewed = new ArrayList<>();
+        for (int at = 0; at < servers.size(); at++) {
+            Listener listener = configuration.listeners().get(at);
+            if (!listener.certificates().isEmpty()) {
+                renewed.add(servers.get(at)
+                        .updateSSLOptions(
+                                options(listener, configuration.limits()).getSslOptions()));
+            }
+        }
+        return Future.all(renewed).mapEmpty();
+    }
+
+    /** Stops accepting, closes idle connections, and closes the others as their requests end or at the timeout. */
+    Future<Void> drain(Duration timeout) {
+        return Future.join(
+                        servers.stream().map(server -> server.shutdown(timeout)).toList())
+                .mapEmpty();
+    }
+}

@@ -1,0 +1,101 @@
+package rlgateway.proxy.loop;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ServerChannel;
+import io.netty.util.concurrent.EventExecutor;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.http.impl.UnpooledHttpClientConnection;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.net.impl.VertxHandler;
+import io.vertx.core.transport.Transport;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+
+/** What the proxy needs from below Vert.x's public API. Check each of these after an upgrade; tests pin them all. */
+public final class VertxInternals {
+    /** The names of Vert.x's handlers in a channel's pipeline. */
+    public static final String CONNECTION_HANDLER = "handler";
+
+    public static final String REQUEST_DECODER = "httpDecoder";
+    public static final String RESPONSE_ENCODER = "httpEncoder";
+    public static final String H2C_UPGRADE_HANDLER = "h2c";
+
+    private static final RequestOptions NO_OPTIONS = new RequestOptions();
+
+    private VertxInternals() {}
+
+    public static EventExecutor eventLoop(Context context) {
+        return ((ContextInternal) context).nettyEventLoop();
+    }
+
+    public static Channel channel(HttpConnection connection) {
+        return connection instanceof UnpooledHttpClientConnection client
+                ? client.unwrap().channelHandlerContext().channel()
+                : ((ConnectionBase) connection).channel();
+    }
+
+    /** A request that belongs to this context, whichever one is current. */
+    public static Future<HttpClientRequest> request(HttpClientConnection connection, Context context) {
+        return ((UnpooledHttpClientConnection) connection).request((ContextInternal) context, NO_OPTIONS);
+    }
+
+    /**
+     * Hands over what a paused connection has already read. Netty reads to the end once the peer has closed, paused or
+     * not, and Vert.x would drop that tail when it hears of the close.
+     */
+    public static void deliverUnread(ChannelPipeline pipeline) {
+        if (pipeline.get(CONNECTION_HANDLER) instanceof VertxHandler<?> handler) {
+            handler.getConnection().doResume();
+        }
+    }
+
+    /** Closes at once, where an orderly close would wait for a peer that may never read. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever cares hears of it as a close.
+    public static void closeNow(Channel channel) {
+        ChannelHandlerContext first = channel.pipeline().firstContext();
+        if (first != null) {
+            first.close();
+        }
+    }
+
+    /**
+     * The best transport that loads, with {@code acceptor} reading each accepted channel before Vert.x does. Vert.x tells
+     * of a connection only once a whole request head has come, too late to count it or to time it out.
+     */
+    public static Transport transport(ChannelHandler acceptor) {
+        Transport best = Transport.EPOLL != null && Transport.EPOLL.available() ? Transport.EPOLL : Transport.NIO;
+        io.vertx.core.spi.transport.Transport plain = best.implementation();
+        io.vertx.core.spi.transport.Transport hooked = proxy(
+                io.vertx.core.spi.transport.Transport.class,
+                (self, method, arguments) -> method.getName().equals("serverChannelFactory")
+                        ? withHandler(plain.serverChannelFactory((Boolean) arguments[0]), acceptor)
+                        : method.invoke(plain, arguments));
+        return proxy(
+                Transport.class,
+                (self, method, arguments) ->
+                        method.getName().equals("implementation") ? hooked : method.invoke(best, arguments));
+    }
+
+    private static ChannelFactory<ServerChannel> withHandler(
+            ChannelFactory<? extends ServerChannel> factory, ChannelHandler handler) {
+        return () -> {
+            ServerChannel channel = factory.newChannel();
+            channel.pipeline().addLast(handler);
+            return channel;
+        };
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+}

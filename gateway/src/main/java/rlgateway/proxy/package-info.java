@@ -1,0 +1,5 @@
+/** The listeners and the life of a request. Start reading at {@link rlgateway.proxy.Exchange}. */
+@NullMarked
+package rlgateway.proxy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package rlgateway.proxy.upstream;
+
+import io.netty.channel.Channel;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpClientConnection;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpVersion;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import rlgateway.engine.Scheduler;
+import rlgateway.proxy.loop.Alarm;
+import rlgateway.proxy.loop.VertxInternals;
+
+/** A pooled connection, which carries one request at a time or, on HTTP/2, several. */
+public final class UpstreamConnection {
+    private final Pool pool;
+    private final Pool.Lane lane;
+    private final HttpClientConnection connection;
+    private final Channel channel;
+    private final Context context;
+    private final Alarm idleAlarm;
+    private final Runnable retire = this::retire;
+    private int borrowers;
+    private boolean retired;
+
+    /** Whether it stands in its lane's stack. */
+    boolean offered;
+
+    UpstreamConnection(
+            Pool pool, Pool.Lane lane, HttpClientConnection connection, Context context, Scheduler scheduler) {
+        this.pool = pool;
+        this.lane = lane;
+        this.connection = connection;
+        this.channel = VertxInternals.channel(connection);
+        this.context = context;
+        this.idleAlarm = new Alarm(scheduler);
+        channel.closeFuture().addListener(closed -> {
+            retired = true;
+            idleAlarm.cancel();
+            // Not from within the close, which may itself come from within the pool.
+            scheduler.execute(() -> pool.closed(this));
+        });
+        if (multiplexed()) {
+            connection.goAwayHandler(goAway -> retire());
+        }
+    }
+
+    public Endpoint endpoint() {
+        return lane.endpoint;
+    }
+
+    Pool.Lane lane() {
+        return lane;
+    }
+
+    public boolean multiplexed() {
+        return connection.protocolVersion() == HttpVersion.HTTP_2;
+    }
+
+    public Future<HttpClientRequest> request() {
+        return VertxInternals.request(connection, context);
+    }
+
+    boolean idle() {
+        return borrowers == 0;
+    }
+
+    boolean hasRoom() {
+        return !retired
+                && borrowers < (multiplexed() ? Math.min(connection.maxActiveStreams(), Connector.MAX_STREAMS) : 1);
+    }
+
+    void borrow() {
+        borrowers++;
+        idleAlarm.clear();
+    }
+
+    /**
+     * Ends one borrower's use.
+     *
+     * @param keepFor how long the server will keep it open, if less than we would; zero if it must not be used again
+     */
+    public void release(@Nullable Duration keepFor) {
+        borrowers--;
+        lane.endpoint.inFlight.decrementAndGet();
+        offer(keepFor);
+    }
+
+    /** Makes it available to others, if it can still be used. */
+    void offer(@Nullable Duration keepFor) {
+        if (retired || pool.retired() || (keepFor != null && keepFor.isZero())) {
+            retire();
+            return;
+        }
+        if (idle()) {
+            Duration ours = pool.idleTimeout();
+            idleAlarm.set(keepFor == null || keepFor.compareTo(ours) > 0 ? ours : keepFor, retire);
+        }
+        pool.available(this);
+    }
+
+    /** Takes no more requests, and closes once those it has are over. */
+    void retire() {
+        retired = true;
+        if (idle()) {
+            VertxInternals.closeNow(channel);
+        }
+    }
+}
