@@ -1,0 +1,33 @@
+package rlgateway.app;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import rlgateway.client.dns.DnsResolver;
+import rlgateway.engine.Engine;
+import rlgateway.engine.local.LocalEngine;
+import rlgateway.engine.ratelimitly.RatelimitlyService;
+import rlgateway.rules.Events;
+import rlgateway.rules.settings.EngineSettings;
+import rlgateway.rules.settings.RatelimitlySettings;
+
+/**
+ * The process's side of the configured engine. This is the one place that names each concrete engine.
+ *
+ * @param ready completes once a first request would get a real verdict, or waiting longer would not help
+ * @param engineFor makes a worker's engine; it opens no socket until it is used
+ */
+public record EngineService(CompletableFuture<?> ready, Function<Workers.Worker, Engine> engineFor, Runnable close) {
+    public static EngineService start(
+            EngineSettings.Store store, LocalEngine local, Supplier<DnsResolver> resolver, Events events) {
+        if (store instanceof EngineSettings.Local) {
+            return new EngineService(CompletableFuture.completedFuture(true), worker -> local, () -> {});
+        }
+        if (store instanceof RatelimitlySettings settings) {
+            RatelimitlyService service = new RatelimitlyService(
+                    settings.key(), settings.tenant(), settings.bind(), settings.policy(), resolver.get(), events);
+            return new EngineService(service.ready(), worker -> service.engineFor(worker.context()), service::close);
+        }
+        throw new IllegalArgumentException("No engine of type " + store.type());
+    }
+}
