@@ -10,6 +10,7 @@ import io.vertx.core.json.JsonObject;
  *
  * @param complete false if the connection ended before the body did
  */
+@SuppressWarnings("ArrayRecordComponent") // Responses are never compared.
 public record Response(
         int status, String statusLine, MultiMap headers, byte[] bytes, MultiMap trailers, boolean complete) {
     public String header(String name) {
