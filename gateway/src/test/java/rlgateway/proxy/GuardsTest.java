@@ -64,9 +64,8 @@ class GuardsTest {
         Response shed = gateway.get("/");
         assertThat(shed.status()).isEqualTo(429);
         assertThat(shed.json().getJsonArray("violated-policies")).containsExactly("fast");
-        Await.until(
-                "a probe has opened the guard",
-                () -> gateway.get("/").status() == 200 && gateway.get("/").status() == 200);
+        Await.until("a probe passes", () -> gateway.get("/").status() == 200);
+        assertThat(gateway.get("/").status()).isEqualTo(200);
     }
 
     @Test
