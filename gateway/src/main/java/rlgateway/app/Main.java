@@ -12,10 +12,11 @@ import rlgateway.config.InvalidConfiguration;
 @Command(
         name = "rl-gateway",
         mixinStandardHelpOptions = true,
+        versionProvider = Version.class,
         scope = ScopeType.INHERIT,
         usageHelpWidth = 100,
         description = "A reverse proxy that decides, before any work reaches a backend, whether it may start.",
-        subcommands = {DemoCommand.class, RunCommand.class, CheckCommand.class})
+        subcommands = {DemoCommand.class, RunCommand.class, CheckCommand.class, CompletionCommand.class})
 public final class Main {
     private Main() {}
 
