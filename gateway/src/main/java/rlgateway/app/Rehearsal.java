@@ -3,6 +3,7 @@ package rlgateway.app;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -26,11 +27,12 @@ public final class Rehearsal {
 
     public static void main(String[] arguments) throws InvalidConfiguration, IOException {
         VertxSettings.applyToProcess();
+        OutputStream nowhere = OutputStream.nullOutputStream();
         Path file = Files.createTempFile("rl-gateway-rehearsal", ".conf");
         try (DemoBackend backend = new DemoBackend()) {
             Files.writeString(file, CONFIGURATION.formatted(backend.url()));
             Main.commandLine().execute("check", file.toString());
-            try (Gateway gateway = Gateway.start(() -> ConfigLoader.load(file, Map.of()), System.out, System.err)) {
+            try (Gateway gateway = Gateway.start(() -> ConfigLoader.load(file, Map.of()), nowhere, nowhere)) {
                 int port = gateway.addresses().get(0).port();
                 // One is forwarded and one denied.
                 request(port);
@@ -47,7 +49,7 @@ public final class Rehearsal {
             socket.setSoTimeout(30_000);
             socket.getOutputStream()
                     .write("GET / HTTP/1.1\r\nHost: rehearsal\r\nConnection: close\r\n\r\n".getBytes(US_ASCII));
-            socket.getInputStream().transferTo(System.out);
+            socket.getInputStream().readAllBytes();
         }
     }
 }
