@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rlgateway.rules.Events;
 import rlgateway.rules.Locations;
@@ -18,12 +19,26 @@ import rlgateway.rules.settings.JwtSettings;
 public final class ConfigLoader {
     public record Loaded(Configuration configuration, List<Problem> warnings) {}
 
+    private static final Pattern ONLY_FOR_SERVING = Pattern.compile(
+            "(.*\\.)?tls\\.(cert|key|ca)|access-log\\.path|admin\\.token|engine\\.(key|password)(-file)?");
+
     private ConfigLoader() {}
 
     /** @param environment all that substitutions and the engine's defaults see of the environment */
     public static Loaded load(Path file, Map<String, String> environment) throws InvalidConfiguration {
         Reading reading = new Reading(environment);
         return build(HoconFiles.read(file, reading));
+    }
+
+    /**
+     * For commands that only try the rules, often away from the gateway's machine: a missing credential, certificate or
+     * log folder is a warning. The result is not fit to serve.
+     */
+    public static Loaded loadRules(Path file, Map<String, String> environment) throws InvalidConfiguration {
+        Reading reading = new Reading(environment);
+        Section root = HoconFiles.read(file, reading);
+        reading.tolerate(ONLY_FOR_SERVING.asMatchPredicate());
+        return build(root);
     }
 
     /**

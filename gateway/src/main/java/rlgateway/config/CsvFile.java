@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -60,21 +61,31 @@ final class CsvFile {
         try {
             Header header = header(path, column);
             CsvFile file = new CsvFile(path, setting, header.names());
-            try (CsvReader<CsvRecord> rows = open(path, header.separator())) {
-                for (Iterator<CsvRecord> each = rows.iterator(); each.hasNext() && file.errors < MOST_ERRORS; ) {
-                    CsvRecord row = each.next();
-                    if (row.getStartingLineNumber() > header.line()) {
-                        file.add((int) row.getStartingLineNumber(), cells(row), row.getFieldCount());
-                    }
-                }
-            }
+            file.addRows(header);
             return file.errors == 0 ? Optional.of(file) : Optional.empty();
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
-        } catch (CsvParseException e) {
-            throw new Mistake(
-                    path + " has a cell or row that is too large for CSV; look for a quote that is not closed");
         }
+    }
+
+    private void addRows(Header header) throws IOException {
+        int line = 0;
+        try (CsvReader<CsvRecord> rows = open(path, header.separator())) {
+            for (Iterator<CsvRecord> each = rows.iterator(); errors < MOST_ERRORS && each.hasNext(); ) {
+                CsvRecord row = each.next();
+                line = (int) row.getStartingLineNumber();
+                if (line > header.line()) {
+                    add(line, cells(row), row.getFieldCount());
+                }
+            }
+        } catch (CsvParseException e) {
+            error(line + 1, "from here on the file is not CSV; look for a quote that is not closed, or text after one");
+        }
+    }
+
+    private void error(int line, String text) {
+        String more = ++errors == MOST_ERRORS ? " (later rows were not checked)" : "";
+        setting.reading().error(new Place(path, line), setting.name(), text + more);
     }
 
     private static CsvReader<CsvRecord> open(Path path, char separator) throws IOException {
@@ -87,25 +98,31 @@ final class CsvFile {
                 .ofCsvRecord(path);
     }
 
-    /** The first row with the column's name, read with the separator that finds the most columns in it. */
+    /** The first row with the column's name, under whichever separator shows it. */
     private static Header header(Path path, String column) throws IOException {
-        Header best = null;
+        List<Header> found = new ArrayList<>();
         for (char separator : SEPARATORS) {
-            try (CsvReader<CsvRecord> rows = open(path, separator)) {
-                for (CsvRecord row : rows.stream().limit(ROWS_TO_HEADER).toList()) {
-                    List<String> names =
-                            cells(row).stream().map(Spelling::plain).toList();
-                    if (names.contains(Spelling.plain(column))
-                            && (best == null || (best.names().size() == 1 && names.size() > 1))) {
-                        best = new Header(separator, row.getStartingLineNumber(), names);
-                    }
-                }
-            }
+            addHeaders(path, separator, Spelling.plain(column), found);
         }
-        if (best == null) {
-            throw noSuchColumn(path, column);
+        // A title may be the column's name alone.
+        return found.stream()
+                .min(Comparator.comparing(header -> header.names().size() == 1))
+                .orElseThrow(() -> noSuchColumn(path, column));
+    }
+
+    private static void addHeaders(Path path, char separator, String column, List<Header> found) throws IOException {
+        try (CsvReader<CsvRecord> rows = open(path, separator)) {
+            rows.stream()
+                    .limit(ROWS_TO_HEADER)
+                    .map(row -> new Header(
+                            separator,
+                            row.getStartingLineNumber(),
+                            cells(row).stream().map(Spelling::plain).toList()))
+                    .filter(header -> header.names().contains(column))
+                    .forEach(found::add);
+        } catch (CsvParseException ignored) {
+            // Quoted cells do not parse with the wrong separator; with the right one, reading the rows tells the fault.
         }
-        return best;
     }
 
     private static Mistake noSuchColumn(Path path, String column) {
@@ -141,8 +158,7 @@ final class CsvFile {
                 columns.get(at).add(at < cells.size() ? cells.get(at) : "");
             }
         } catch (Mistake mistake) {
-            String more = ++errors == MOST_ERRORS ? " (later rows were not checked)" : "";
-            setting.reading().error(new Place(path, line), setting.name(), mistake.text() + more);
+            error(line, mistake.text());
         }
     }
 

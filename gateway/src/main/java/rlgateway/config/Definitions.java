@@ -29,6 +29,7 @@ final class Definitions<T> {
         written.forEach((name, setting) -> {
             if (!NAME.matcher(name).matches()) {
                 setting.error("is not a name; use up to 64 letters, digits, hyphens, dots and underscores");
+                return;
             }
             T value = setting.read(unused -> reader.apply(name, setting));
             if (value != null) {

@@ -73,7 +73,8 @@ final class RatelimitlyReader {
         try {
             return ApiKey.parse(text);
         } catch (BadKeyException e) {
-            throw new Mistake(source + e.getMessage());
+            String why = String.valueOf(e.getMessage());
+            throw new Mistake(source + why + (why.contains("; ") ? "" : "; copy the whole key again"));
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one load has read and found so far. */
@@ -21,6 +22,7 @@ final class Reading {
     private final Set<Problem> warnings = new LinkedHashSet<>();
     private final Set<Path> files = new LinkedHashSet<>();
     private final List<Section> sections = new ArrayList<>();
+    private Predicate<String> tolerated = setting -> false;
     private int suggestions;
 
     Reading(Map<String, String> environment) {
@@ -34,11 +36,19 @@ final class Reading {
     }
 
     void error(Place place, String setting, String text) {
-        errors.add(new Problem(place.file().toString(), place.line(), setting, text));
+        (tolerated.test(setting) ? warnings : errors)
+                .add(new Problem(place.file().toString(), place.line(), setting, text));
     }
 
     void warn(Place place, String setting, String text) {
         warnings.add(new Problem(place.file().toString(), place.line(), setting, text));
+    }
+
+    /** Errors in these settings, found already or later, count as warnings. */
+    void tolerate(Predicate<String> settings) {
+        tolerated = settings;
+        errors.stream().filter(error -> settings.test(error.setting())).forEach(warnings::add);
+        errors.removeAll(warnings);
     }
 
     int errorCount() {

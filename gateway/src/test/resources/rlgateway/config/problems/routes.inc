@@ -1,0 +1,2 @@
+listen = "127.0.0.1:1"
+locations = [ { path = "/a", respond {} } ]
