@@ -36,8 +36,7 @@ final class DemoCommand implements Callable<Integer> {
             A latency guard. After three slow answers it sheds load with 429:
               for i in 1 2 3 4 5; do curl -so /dev/null -w '%{http_code}\\n' 'URL/work?ms=400'; done
 
-            Once the backend is fast again, a probe opens the guard:
-              sleep 1; for i in 1 2 3; do curl -so /dev/null -w '%{http_code}\\n' URL/work; done
+            RECOVERY; for i in 1 2 3; do curl -so /dev/null -w '%{http_code}\\n' URL/work; done
 
             Each request is logged below, with its verdict. Ctrl-C stops the demo.
             """;
@@ -48,13 +47,21 @@ final class DemoCommand implements Callable<Integer> {
     @Option(names = "--listen", paramLabel = "ADDR", description = "Where to listen (127.0.0.1:8080).")
     private @Nullable String listen;
 
+    @Option(
+            names = "--engine",
+            paramLabel = "TYPE",
+            description = "local (the default), or ratelimitly against a built-in stand-in that needs no account.")
+    private DemoEngine.Type engineType = DemoEngine.Type.LOCAL;
+
     @Override
     public Integer call() throws InvalidConfiguration, IOException, InterruptedException {
         Path file = Files.createTempFile("rl-gateway-demo", ".conf");
         try (DemoBackend backend = new DemoBackend();
+                DemoEngine engine = new DemoEngine(engineType);
                 InputStream configuration = requireNonNull(DemoCommand.class.getResourceAsStream("demo.conf"))) {
             Files.write(file, configuration.readAllBytes());
             Map<String, String> variables = new HashMap<>(Map.of("DEMO_BACKEND", backend.url()));
+            engine.configure(file, variables);
             if (listen != null) {
                 variables.put("DEMO_LISTEN", listen);
             }
@@ -62,8 +69,11 @@ final class DemoCommand implements Callable<Integer> {
                     () -> ConfigLoader.load(file, variables),
                     gateway -> spec.commandLine()
                             .getOut()
-                            .println(TRY_THESE.replace(
-                                    "URL", "http://" + gateway.addresses().get(0))));
+                            .println(TRY_THESE
+                                    .replace("RECOVERY", engine.recovery())
+                                    .replace(
+                                            "URL",
+                                            "http://" + gateway.addresses().get(0))));
         } finally {
             Files.delete(file);
         }

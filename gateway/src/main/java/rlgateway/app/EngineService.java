@@ -24,8 +24,7 @@ public record EngineService(CompletableFuture<?> ready, Function<Workers.Worker,
             return new EngineService(CompletableFuture.completedFuture(true), worker -> local, () -> {});
         }
         if (store instanceof RatelimitlySettings settings) {
-            RatelimitlyService service = new RatelimitlyService(
-                    settings.key(), settings.tenant(), settings.bind(), settings.policy(), resolver.get(), events);
+            RatelimitlyService service = new RatelimitlyService(settings, resolver.get(), events);
             return new EngineService(service.ready(), worker -> service.engineFor(worker.context()), service::close);
         }
         throw new IllegalArgumentException("No engine of type " + store.type());

@@ -6,6 +6,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import rlgateway.app.probe.ProbeCommand;
 import rlgateway.config.InvalidConfiguration;
 
 /** The command line. Exit status: 0 success, 1 invalid configuration or failed check, 2 wrong usage. */
@@ -16,7 +17,13 @@ import rlgateway.config.InvalidConfiguration;
         scope = ScopeType.INHERIT,
         usageHelpWidth = 100,
         description = "A reverse proxy that decides, before any work reaches a backend, whether it may start.",
-        subcommands = {DemoCommand.class, RunCommand.class, CheckCommand.class, CompletionCommand.class})
+        subcommands = {
+            DemoCommand.class,
+            RunCommand.class,
+            CheckCommand.class,
+            ProbeCommand.class,
+            CompletionCommand.class
+        })
 public final class Main {
     private Main() {}
 

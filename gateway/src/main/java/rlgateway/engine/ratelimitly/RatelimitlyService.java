@@ -3,7 +3,6 @@ package rlgateway.engine.ratelimitly;
 import io.vertx.core.Context;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import rlgateway.client.RatelimitlyClient;
 import rlgateway.client.RequestPolicy;
 import rlgateway.client.discovery.Discovery;
@@ -12,27 +11,21 @@ import rlgateway.client.key.ApiKey;
 import rlgateway.client.wire.Codec;
 import rlgateway.engine.Engine;
 import rlgateway.rules.Events;
+import rlgateway.rules.settings.RatelimitlySettings;
 
 /** What all workers share of Ratelimitly: the settings, and one discovery that starts with the process. */
 public final class RatelimitlyService implements AutoCloseable {
-    private final ApiKey key;
-    private final @Nullable InetAddress bind;
-    private final RequestPolicy policy;
+    private final RatelimitlySettings settings;
     private final Events events;
     private final Discovery discovery;
 
     /** Loads the cryptography so that no worker has to, and is therefore not for an event loop. */
-    public RatelimitlyService(
-            ApiKey key,
-            String tenant,
-            @Nullable InetAddress bind,
-            RequestPolicy policy,
-            DnsResolver resolver,
-            Events events) {
-        this.key = key;
-        this.bind = bind;
-        this.policy = policy;
+    public RatelimitlyService(RatelimitlySettings settings, DnsResolver resolver, Events events) {
+        this.settings = settings;
         this.events = events;
+        ApiKey key = settings.key();
+        InetAddress bind = settings.bind();
+        RequestPolicy policy = settings.policy();
         events.info(
                 "ratelimitly_settings",
                 "key_id",
@@ -42,7 +35,7 @@ public final class RatelimitlyService implements AutoCloseable {
                 "dialect",
                 key.dialect(),
                 "tenant",
-                tenant,
+                settings.tenant(),
                 "bind",
                 bind == null ? "any" : bind.getHostAddress(),
                 "unit_ms",
@@ -51,7 +44,7 @@ public final class RatelimitlyService implements AutoCloseable {
                 policy.replays(),
                 "horizon_ms",
                 policy.horizon().toMillis());
-        discovery = new Discovery(resolver, tenant, new Diagnostics(events));
+        discovery = new Discovery(resolver, settings.tenant(), new ClientDiagnostics(events));
         Codec.warmUp(key);
     }
 
@@ -63,12 +56,12 @@ public final class RatelimitlyService implements AutoCloseable {
     /** The engine of the worker that runs on this context. It opens its socket when it is first used. */
     public Engine engineFor(Context worker) {
         return new RatelimitlyEngine(
-                () -> RatelimitlyClient.builder(key)
+                () -> RatelimitlyClient.builder(settings.key())
                         .context(worker)
                         .servers(discovery)
-                        .bind(bind)
-                        .policy(policy)
-                        .events(new Diagnostics(events))
+                        .bind(settings.bind())
+                        .policy(settings.policy())
+                        .events(new ClientDiagnostics(events))
                         .build(),
                 events);
     }

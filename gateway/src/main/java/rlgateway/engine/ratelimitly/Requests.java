@@ -1,9 +1,5 @@
 package rlgateway.engine.ratelimitly;
 
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -21,7 +17,6 @@ import rlgateway.rules.Rate;
 
 /** Turns one worker's claims into the client's requests, keeping buckets and trackers so that IDs are hashed once. */
 final class Requests {
-    private static final int LABEL_BYTES = 256;
     /** A power of two. Each key has one slot and simply replaces what is there, so a flood of keys costs only hashing. */
     private static final int BUCKET_SLOTS = 8192;
     /** Keys may be as long as a header, and the cache's memory must not follow them. */
@@ -47,7 +42,7 @@ final class Requests {
                         "Ratelimitly holds no slots, so " + claim.rule() + " needs scope = local");
             }
         }
-        return new Request(resources, guards, cut(label));
+        return new Request(resources, guards, label);
     }
 
     Tracker tracker(rlgateway.rules.Tracker rule) {
@@ -80,18 +75,5 @@ final class Requests {
 
     private static boolean isShort(List<String> values) {
         return values.stream().allMatch(value -> value.length() <= LONGEST_CACHED_NAME);
-    }
-
-    /** To whole characters within the limit. */
-    private static String cut(String label) {
-        if (label.length() * 3 <= LABEL_BYTES) {
-            return label;
-        }
-        CharBuffer text = CharBuffer.wrap(label);
-        StandardCharsets.UTF_8
-                .newEncoder()
-                .onMalformedInput(CodingErrorAction.REPLACE)
-                .encode(text, ByteBuffer.allocate(LABEL_BYTES), true);
-        return label.substring(0, text.position());
     }
 }

@@ -30,6 +30,7 @@ import rlgateway.responder.Responder;
 import rlgateway.rules.Events;
 import rlgateway.rules.Key;
 import rlgateway.rules.Rate;
+import rlgateway.rules.settings.RatelimitlySettings;
 
 class RatelimitlyEngineTest extends EngineContractTest {
     private static final AtomicLong NANOS = new AtomicLong();
@@ -47,7 +48,8 @@ class RatelimitlyEngineTest extends EngineContractTest {
         responder = Responder.builder().clock(NANOS::get).start();
         resolver = new DnsResolver(responder.dns().resolverSettings().withTimeout(Duration.ofSeconds(20)));
         var patient = RequestPolicy.standard(Duration.ofMillis(650));
-        service = new RatelimitlyService(responder.key(), responder.tenant(), null, patient, resolver, Events.NONE);
+        service = new RatelimitlyService(
+                new RatelimitlySettings(responder.key(), responder.tenant(), null, patient), resolver, Events.NONE);
         vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setPreferNativeTransport(true));
         worker = vertx.getOrCreateContext();
     }
@@ -121,17 +123,6 @@ class RatelimitlyEngineTest extends EngineContractTest {
         assertThat(allowed(four).standings()).containsExactly(new Standing(four, false, 6, 60_000, 0, 0));
         allowed(four);
         assertThat(denied(four)).containsExactly(new Standing(four, true, 2, 12_000, 12_000, 0));
-    }
-
-    @Test
-    void aLabelIsCutToWholeCharactersWithin256Bytes() {
-        for (String label : List.of("x".repeat(5000), "€".repeat(5000), "\udc80".repeat(300))) {
-            Verdict verdict = ask(answer -> engine.decide(List.of(tokens("label", "a", 9, MINUTE, 1)), label, answer));
-            assertThat(verdict).isInstanceOf(Verdict.Allowed.class);
-        }
-        assertThat(responder.requests())
-                .extracting(Pdu.RateRequest::label)
-                .containsOnly("x".repeat(256), "€".repeat(85), "?".repeat(256));
     }
 
     @Test

@@ -9,7 +9,7 @@ import rlgateway.client.discovery.Membership;
 import rlgateway.rules.Events;
 
 /** Gives the client's events their names in the gateway's log. */
-record Diagnostics(Events events) implements ClientEvents {
+record ClientDiagnostics(Events events) implements ClientEvents {
     @Override
     public void serversChanged(@Nullable Membership servers) {
         if (servers == null) {
