@@ -20,6 +20,11 @@ final class AdaptiveLimit {
     private static final int MOST = 100_000;
     private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int ROUND_SAMPLES = 30;
+
+    /** Where latencies vary widely, a round goes on until its mean is this sure, or noise would pass for a queue. */
+    private static final double STANDARD_ERROR = 0.1;
+
+    private static final int MOST_ROUND_SAMPLES = 300;
     private static final double TOLERANCE = 1.3;
     private static final double STEP = 0.3;
 
@@ -39,12 +44,14 @@ final class AdaptiveLimit {
     private volatile int enforced = START;
     private volatile boolean denied;
     private double baseNanos;
+    private int clearRounds;
     private boolean measuring;
     private long measuringSince;
     private long nextMeasuring;
 
     private long roundStart;
     private double sumNanos;
+    private double sumOfSquares;
     private int samples;
     private long mostHeld;
 
@@ -80,10 +87,17 @@ final class AdaptiveLimit {
             return;
         }
         sumNanos += latencyNanos;
+        sumOfSquares += (double) latencyNanos * latencyNanos;
         mostHeld = Math.max(mostHeld, held);
-        if (++samples >= ROUND_SAMPLES && now - roundStart >= ROUND_NANOS) {
+        if (++samples >= ROUND_SAMPLES && now - roundStart >= ROUND_NANOS && meanIsSure()) {
             endRound(Math.max(1, sumNanos / samples), now);
         }
+    }
+
+    private boolean meanIsSure() {
+        double mean = sumNanos / samples;
+        double variance = sumOfSquares / samples - mean * mean;
+        return samples >= MOST_ROUND_SAMPLES || variance / samples <= Math.pow(STANDARD_ERROR * mean, 2);
     }
 
     private void endRound(double mean, long now) {
@@ -103,11 +117,15 @@ final class AdaptiveLimit {
         } else if (denied || mostHeld >= limit / 2) {
             // A limit that is far from reached says nothing about the backend, and must not grow without end.
             double gradient = Math.min(1, Math.max(0.5, TOLERANCE * baseNanos / mean));
-            limit = Math.min(MOST, (1 - STEP) * limit + STEP * (limit * gradient + Math.sqrt(limit)));
+            // Denials with no sign of a queue are needless, so each such round in a row takes a longer step.
+            clearRounds = denied && gradient == 1 ? clearRounds + 1 : 0;
+            double room = Math.min(limit, Math.max(1, clearRounds) * Math.sqrt(limit));
+            limit = Math.min(MOST, (1 - STEP) * limit + STEP * (limit * gradient + room));
         }
         enforced = (int) Math.max(1, measuring ? limit / MEASURING_DIVISOR : limit);
         denied = false;
         sumNanos = 0;
+        sumOfSquares = 0;
         samples = 0;
         mostHeld = 0;
     }
