@@ -5,6 +5,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Objects;
+import rlgateway.rules.settings.Address;
 
 /** The small service that the demo protects. It takes {@code ?ms=N} milliseconds to answer. */
 final class DemoBackend implements AutoCloseable {
@@ -18,6 +19,11 @@ final class DemoBackend implements AutoCloseable {
 
     String url() {
         return "http://127.0.0.1:" + server.actualPort();
+    }
+
+    /** Sends made-up clients to the gateway until this closes. */
+    void sendTraffic(Address gateway) {
+        DemoTraffic.start(vertx, gateway);
     }
 
     private void answer(HttpServerRequest request) {

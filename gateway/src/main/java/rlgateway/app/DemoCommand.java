@@ -16,11 +16,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import rlgateway.config.ConfigLoader;
 import rlgateway.config.InvalidConfiguration;
+import rlgateway.rules.settings.Address;
 
 @Command(
         name = "demo",
         description = "Run conf/demo.conf before a small built-in backend, and print things to try.",
-        footer = {"", "Example:", "  rl-gateway demo --listen 127.0.0.1:9090"})
+        footer = {"", "Examples:", "  rl-gateway demo --listen 127.0.0.1:9090", "  rl-gateway demo --traffic"})
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class DemoCommand implements Callable<Integer> {
     private static final String TRY_THESE = """
@@ -38,7 +39,17 @@ final class DemoCommand implements Callable<Integer> {
 
             RECOVERY; for i in 1 2 3; do curl -so /dev/null -w '%{http_code}\\n' URL/work; done
 
+            The live status page: PAGE
             Each request is logged below, with its verdict. Ctrl-C stops the demo.
+            """;
+
+    private static final String WATCH_THIS = """
+
+            rl-gateway is running at URL, and made-up clients are calling it.
+
+            Watch them: PAGE
+            Every minute one client floods the gateway, and later the backend turns slow.
+            The access log is off. Ctrl-C stops the demo.
             """;
 
     @Spec
@@ -53,6 +64,15 @@ final class DemoCommand implements Callable<Integer> {
             description = "local (the default), or ratelimitly against a built-in stand-in that needs no account.")
     private DemoEngine.Type engineType = DemoEngine.Type.LOCAL;
 
+    @Option(
+            names = "--admin",
+            paramLabel = "ADDR",
+            description = "Where the status page is (127.0.0.1:9901; with --listen, a free port).")
+    private @Nullable String admin;
+
+    @Option(names = "--traffic", description = "Send made-up traffic, to watch on the status page.")
+    private boolean traffic;
+
     @Override
     public Integer call() throws InvalidConfiguration, IOException, InterruptedException {
         Path file = Files.createTempFile("rl-gateway-demo", ".conf");
@@ -64,16 +84,26 @@ final class DemoCommand implements Callable<Integer> {
             engine.configure(file, variables);
             if (listen != null) {
                 variables.put("DEMO_LISTEN", listen);
+                variables.put("DEMO_ADMIN", "127.0.0.1:0");
             }
-            Foreground.run(
-                    () -> ConfigLoader.load(file, variables),
-                    gateway -> spec.commandLine()
-                            .getOut()
-                            .println(TRY_THESE
-                                    .replace("RECOVERY", engine.recovery())
-                                    .replace(
-                                            "URL",
-                                            "http://" + gateway.addresses().get(0))));
+            if (admin != null) {
+                variables.put("DEMO_ADMIN", admin);
+            }
+            if (traffic) {
+                variables.put("DEMO_LOG", "off");
+            }
+            Foreground.run(() -> ConfigLoader.load(file, variables), gateway -> {
+                Address address = gateway.addresses().get(0);
+                spec.commandLine()
+                        .getOut()
+                        .println((traffic ? WATCH_THIS : TRY_THESE)
+                                .replace("RECOVERY", engine.recovery())
+                                .replace("PAGE", "http://" + gateway.adminAddress() + "/")
+                                .replace("URL", "http://" + address));
+                if (traffic) {
+                    backend.sendTraffic(address);
+                }
+            });
         } finally {
             Files.delete(file);
         }

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +14,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import rlgateway.admission.Admission;
 import rlgateway.admission.SharedAdmission;
+import rlgateway.app.admin.AdminServer;
+import rlgateway.app.admin.Administered;
+import rlgateway.app.admin.Instruments;
 import rlgateway.config.ConfigLoader.Loaded;
 import rlgateway.config.InvalidConfiguration;
 import rlgateway.engine.Clock;
@@ -23,23 +29,24 @@ import rlgateway.engine.local.LocalEngine;
 import rlgateway.observe.AccessLog;
 import rlgateway.observe.Diagnostics;
 import rlgateway.observe.LibraryLogging;
+import rlgateway.observe.Metrics;
 import rlgateway.observe.RequestObserver;
+import rlgateway.proxy.upstream.Servers;
 import rlgateway.rules.settings.Address;
+import rlgateway.rules.settings.AdminSettings;
 import rlgateway.rules.settings.Configuration;
 import rlgateway.rules.settings.ServerLimits;
 
 /** A running gateway: it starts, reloads and drains. None of its methods may be called on a worker. */
-public final class Gateway implements AutoCloseable {
+public final class Gateway implements Administered, AutoCloseable {
     private static final long WATCH_EVERY_MILLIS = 500;
     private static final long SWEEP_EVERY_SECONDS = 10;
     private static final Duration LAST_WORDS = Duration.ofSeconds(1);
 
-    /** @param errors none if it succeeded */
-    public record Reload(Instant at, List<String> errors) {}
-
     private final ConfigSource source;
     private final Diagnostics diagnostics;
     private final AccessLog accessLog;
+    private final Metrics metrics = new Metrics();
     private final LocalEngine local;
     private final SharedAdmission shared;
     private final Workers workers;
@@ -55,6 +62,7 @@ public final class Gateway implements AutoCloseable {
     private volatile Deployment deployment;
     private volatile List<Address> addresses = List.of();
     private volatile @Nullable Reload lastReload;
+    private volatile @Nullable AdminServer admin;
 
     /**
      * Returns once it is listening.
@@ -85,8 +93,12 @@ public final class Gateway implements AutoCloseable {
         local = new LocalEngine(Clock.SYSTEM, diagnostics);
         shared = new SharedAdmission(local, Clock.SYSTEM, diagnostics);
         workers = new Workers(configuration.workers(), diagnostics);
-        List<RequestObserver> observers =
-                workers.all().stream().map(worker -> accessLog.newObserver()).toList();
+        // Only the admin port reads the metrics, and a reload cannot open it.
+        List<RequestObserver> observers = workers.all().stream()
+                .map(worker -> configuration.admin() == null
+                        ? accessLog.newObserver()
+                        : metrics.observerOf(worker.index()).andThen(accessLog.newObserver()))
+                .toList();
         deployer = new Deployer(workers, local, shared, observers, diagnostics);
         deployment = deployer.build(configuration);
     }
@@ -96,6 +108,7 @@ public final class Gateway implements AutoCloseable {
         Configuration configuration = loaded.configuration();
         workers.serve(deployment.setups());
         accessLog.reconfigure(configuration.accessLog());
+        openAdmin(configuration.admin());
         addresses = workers.listen();
         warnOf(loaded);
         diagnostics.info(
@@ -114,6 +127,15 @@ public final class Gateway implements AutoCloseable {
         chores.scheduleWithFixedDelay(local::sweep, SWEEP_EVERY_SECONDS, SWEEP_EVERY_SECONDS, TimeUnit.SECONDS);
     }
 
+    private void openAdmin(@Nullable AdminSettings settings) throws IOException {
+        if (settings != null) {
+            Instruments instruments = new Instruments(metrics, diagnostics, accessLog, shared, local.statistics());
+            AdminServer server = new AdminServer(settings.listen(), this, instruments, VertxSettings.options());
+            admin = server;
+            diagnostics.info("admin_started", "listen", server.address());
+        }
+    }
+
     private synchronized void reloadIfChanged() {
         if (configuration().watch() && fileWatch.changed()) {
             reload();
@@ -121,6 +143,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** Parses, checks, builds, then swaps. Gives the errors; with any, nothing has changed but that the log is reopened. */
+    @Override
     public synchronized List<String> reload() {
         if (draining.get()) {
             return List.of("the gateway is stopping");
@@ -200,6 +223,9 @@ public final class Gateway implements AutoCloseable {
         chores.shutdownNow();
         workers.drain(timeout);
         deployer.awaitClosed(LAST_WORDS);
+        if (admin != null) {
+            admin.close();
+        }
         workers.close();
         accessLog.close();
         if (!addresses.isEmpty()) {
@@ -213,6 +239,36 @@ public final class Gateway implements AutoCloseable {
         return addresses;
     }
 
+    /** Null without an admin port. */
+    public @Nullable Address adminAddress() {
+        return admin == null ? null : admin.address();
+    }
+
+    @Override
+    public boolean ready() {
+        return !addresses.isEmpty() && !draining();
+    }
+
+    @Override
+    public int connections() {
+        return workers.connections();
+    }
+
+    @Override
+    public Collection<Servers> upstreams() {
+        return deployment.upstreams().values();
+    }
+
+    @Override
+    public void onWorker(int worker, Consumer<Admission> task) {
+        // Looked up on the worker, which retires an admission only after the deployment has changed.
+        workers.all()
+                .get(worker)
+                .scheduler()
+                .execute(() -> task.accept(deployment.setups().get(worker).admission()));
+    }
+
+    @Override
     public Configuration configuration() {
         return deployment.configuration();
     }
@@ -241,10 +297,12 @@ public final class Gateway implements AutoCloseable {
         return accessLog;
     }
 
+    @Override
     public boolean draining() {
         return draining.get();
     }
 
+    @Override
     public @Nullable Reload lastReload() {
         return lastReload;
     }

@@ -107,9 +107,9 @@ public final class Diagnostics implements Events, AutoCloseable {
         line.cutTo(0);
         times.iso8601(System.currentTimeMillis(), line);
         line.put(' ');
-        line.text(level.name(), Escape.WORD);
+        line.text(level.name(), Escape.PROSE);
         line.put(' ');
-        line.text(name, Escape.WORD);
+        line.text(name, Escape.PROSE);
         for (int at = 0; at + 1 < fields.length; at += 2) {
             putField(String.valueOf(fields[at]), String.valueOf(fields[at + 1]));
         }
@@ -123,10 +123,10 @@ public final class Diagnostics implements Events, AutoCloseable {
 
     private void putField(String name, String value) {
         line.put(' ');
-        line.text(name, Escape.WORD);
+        line.text(name, Escape.PROSE);
         line.put('=');
         line.text(
-                value.length() > MAX_VALUE_LENGTH ? value.substring(0, MAX_VALUE_LENGTH) + "..." : value, Escape.WORD);
+                value.length() > MAX_VALUE_LENGTH ? value.substring(0, MAX_VALUE_LENGTH) + "..." : value, Escape.PROSE);
     }
 
     private final class Housekeeping implements LineWriter.Owner {

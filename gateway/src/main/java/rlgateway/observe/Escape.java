@@ -6,6 +6,8 @@ enum Escape {
     NGINX,
     /** The same, in quotes if it is empty or holds anything but printable ASCII other than a space. */
     WORD,
+    /** As {@link #WORD}, but for people: a quote or backslash follows a backslash. */
+    PROSE,
     /** The inside of a JSON string. */
     JSON_INSIDE,
     JSON_STRING

@@ -94,7 +94,7 @@ final class LineBuffer {
         byte[] out = bytes;
         int quotes = escape == Escape.JSON_STRING ? 1 : 0;
         int start = length + quotes;
-        char lowest = escape == Escape.WORD ? '!' : ' ';
+        char lowest = escape == Escape.WORD || escape == Escape.PROSE ? '!' : ' ';
         for (int at = 0; at < count; at++) {
             char next = value.charAt(at);
             if (!isPlain(next, lowest)) {
@@ -115,16 +115,21 @@ final class LineBuffer {
     }
 
     private void putEscaped(String text, Escape escape) {
-        boolean quoted = escape == Escape.WORD || escape == Escape.JSON_STRING;
+        boolean quoted = escape != Escape.NGINX && escape != Escape.JSON_INSIDE;
         if (quoted) {
             put('"');
         }
-        if (escape == Escape.NGINX || escape == Escape.WORD) {
-            for (byte octet : Octets.bytes(text)) {
-                putOrEscape(octet & 0xFF, 'x', 2);
-            }
-        } else {
+        if (escape == Escape.JSON_INSIDE || escape == Escape.JSON_STRING) {
             text.codePoints().forEach(this::putJson);
+        } else {
+            for (byte octet : Octets.bytes(text)) {
+                if (escape == Escape.PROSE && (octet == '"' || octet == '\\')) {
+                    put('\\');
+                    put((char) octet);
+                } else {
+                    putOrEscape(octet & 0xFF, 'x', 2);
+                }
+            }
         }
         if (quoted) {
             put('"');

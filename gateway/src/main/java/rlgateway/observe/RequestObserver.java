@@ -4,4 +4,11 @@ package rlgateway.observe;
 @FunctionalInterface
 public interface RequestObserver {
     void finished(RequestRecord record);
+
+    default RequestObserver andThen(RequestObserver next) {
+        return record -> {
+            finished(record);
+            next.finished(record);
+        };
+    }
 }

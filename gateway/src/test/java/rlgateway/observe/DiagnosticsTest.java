@@ -39,7 +39,7 @@ class DiagnosticsTest {
         events.warn("upstream_down", "server", "10.0.0.1:80", "cause", "a \"b\"\nc", "empty", "", "tries", 3);
         assertThat(linesWithoutTime())
                 .containsExactly(
-                        "WARN upstream_down server=10.0.0.1:80 cause=\"a \\x22b\\x22\\x0Ac\" empty=\"\" tries=3");
+                        "WARN upstream_down server=10.0.0.1:80 cause=\"a \\\"b\\\"\\x0Ac\" empty=\"\" tries=3");
     }
 
     @Test
