@@ -14,7 +14,8 @@ import rlgateway.rules.settings.LogField;
 
 /** Holds {@code runbook/logs.md} to the code. */
 class ManualTest {
-    private static final Pattern EVENT = Pattern.compile("\\.(?:debug|info|warn|error)\\(\\s*\"([a-z0-9_]+)\"");
+    private static final Pattern EVENT =
+            Pattern.compile("(?:events|diagnostics)(?:\\(\\))?\\s*\\.(?:debug|info|warn|error)\\(\\s*\"([a-z0-9_]+)\"");
 
     @Test
     void itNamesEveryFieldAndEvent() throws IOException {
