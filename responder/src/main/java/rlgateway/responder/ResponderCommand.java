@@ -72,7 +72,7 @@ public final class ResponderCommand implements Callable<Integer> {
         System.exit(new CommandLine(new ResponderCommand())
                 .registerConverter(InetSocketAddress.class, ResponderCommand::address)
                 .registerConverter(Duration.class, ResponderCommand::duration)
-                .registerConverter(Mode.class, Mode::parse)
+                .registerConverter(Mode.class, ResponderCommand::mode)
                 .execute(args));
     }
 
@@ -128,6 +128,14 @@ public final class ResponderCommand implements Callable<Integer> {
             return address;
         } catch (IllegalArgumentException | URISyntaxException e) {
             throw new TypeConversionException("write an address and a port, like 127.0.0.1:5353");
+        }
+    }
+
+    private static Mode mode(String text) {
+        try {
+            return Mode.parse(text);
+        } catch (IllegalArgumentException unknown) {
+            throw new TypeConversionException(unknown.getMessage());
         }
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An answer that is looked up again whenever its TTL ends, and outlives it for a while if DNS fails. Thread-safe. */
 public final class Watch<T> implements AutoCloseable {
-    /** The pause after a failure and the floor under a TTL, so that neither an outage nor a TTL of 0 floods DNS. */
+    /** The least time between lookups, so that neither an outage nor a TTL of 0 floods DNS. */
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
 
     /** Called on the resolver's thread, one call at a time. It must not block. */
@@ -19,7 +19,7 @@ public final class Watch<T> implements AutoCloseable {
         /** The first answer, a different one, or null once the last good one is too stale to serve. */
         void changed(@Nullable T value);
 
-        /** A lookup failed; the next follows in a second. */
+        /** A lookup failed; the next follows within a second. */
         default void failed(DnsException cause) {}
     }
 
@@ -35,6 +35,7 @@ public final class Watch<T> implements AutoCloseable {
 
     // Only the resolver's thread touches these.
     private @Nullable Future<?> nextLookup;
+    private long lastStartedAt;
     private long lastEndedAt;
     private long servesUntil;
 
@@ -95,6 +96,7 @@ public final class Watch<T> implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled by the last stage.
     private void lookUp() {
+        lastStartedAt = System.nanoTime();
         lookup.get().whenCompleteAsync(this::ended, thread);
     }
 
@@ -131,7 +133,9 @@ public final class Watch<T> implements AutoCloseable {
 
     private void serveStale(DnsException cause) {
         Duration valid = settings.valid();
-        lookUpIn(valid != null && valid.compareTo(SHORTEST_PAUSE) < 0 ? valid : SHORTEST_PAUSE);
+        Duration pause = valid != null && valid.compareTo(SHORTEST_PAUSE) < 0 ? valid : SHORTEST_PAUSE;
+        // A lookup that timed out has had its pause already.
+        lookUpIn(pause.minusNanos(lastEndedAt - lastStartedAt));
         failure = cause;
         if (current != null && lastEndedAt - servesUntil >= 0) {
             current = null;
