@@ -17,8 +17,13 @@ final class EngineReader {
     /** Stands for a remote engine whose settings are wrong, so that the rules are still checked as for one. */
     private record Unusable(String type) implements EngineSettings.Store {}
 
-    private static final Map<String, StoreReader> STORES =
-            Map.of("local", engine -> new EngineSettings.Local(), "ratelimitly", RatelimitlyReader::read);
+    private static final Map<String, StoreReader> STORES = Map.of(
+            "local",
+            engine -> new EngineSettings.Local(),
+            "redis",
+            RedisReader::read,
+            "ratelimitly",
+            RatelimitlyReader::read);
 
     private EngineReader() {}
 

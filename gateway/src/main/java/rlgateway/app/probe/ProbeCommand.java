@@ -20,6 +20,7 @@ import rlgateway.config.Quantities;
 import rlgateway.rules.settings.Configuration;
 import rlgateway.rules.settings.EngineSettings;
 import rlgateway.rules.settings.RatelimitlySettings;
+import rlgateway.rules.settings.RedisSettings;
 
 @Command(
         name = "probe",
@@ -81,6 +82,8 @@ public final class ProbeCommand implements Callable<Integer> {
             EngineSettings.Store store, DnsResolver resolver, Context context, Checklist checklist) {
         if (store instanceof RatelimitlySettings settings) {
             new RatelimitlySteps(settings, resolver, context, checklist).run();
+        } else if (store instanceof RedisSettings settings) {
+            new RedisSteps(settings, resolver, context, checklist).run();
         }
     }
 

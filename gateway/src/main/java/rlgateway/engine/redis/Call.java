@@ -81,7 +81,7 @@ final class Call implements Exchange {
     }
 
     boolean hasEnded() {
-        return ended;
+        return ended || (!parts.isEmpty() && parts.stream().allMatch(Call::hasEnded));
     }
 
     int lane() {

@@ -11,6 +11,7 @@ import rlgateway.engine.Claim;
 import rlgateway.engine.Counter;
 import rlgateway.rules.Key;
 import rlgateway.rules.Tracker;
+import rlgateway.rules.settings.RedisSettings;
 
 /**
  * Names the keys in the store. This is a released format, described in runbook/redis.md: a change to it, or to a value
@@ -35,11 +36,12 @@ final class Layout {
     private final List<String> starts;
     private final boolean clustered;
 
-    Layout(String prefix, boolean clustered) {
+    Layout(RedisSettings settings) {
+        String prefix = settings.prefix();
         this.starts = TAGS.stream()
                 .map(tag -> prefix + ":" + VERSION + ":{" + tag + "}:")
                 .toList();
-        this.clustered = clustered;
+        this.clustered = settings.deployment() instanceof RedisSettings.Cluster;
     }
 
     /** The hash slot of each lane. Without a cluster one call takes any keys, though their names are the same. */

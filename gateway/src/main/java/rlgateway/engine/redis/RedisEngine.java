@@ -8,6 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import rlgateway.rules.Key;
+import rlgateway.rules.Rate;
 import java.util.function.Consumer;
 import rlgateway.engine.Cancellable;
 import rlgateway.engine.Claim;
@@ -22,7 +27,7 @@ import rlgateway.engine.redis.net.Topology;
 import rlgateway.rules.Tracker;
 import rlgateway.rules.settings.RedisSettings;
 
-/** One worker's client of the store. It starts to connect when it is made. */
+/** One worker's client of the store. Any thread may make it. */
 final class RedisEngine implements Engine {
     private final RedisService service;
     private final Context context;
@@ -39,13 +44,31 @@ final class RedisEngine implements Engine {
         RedisSettings settings = service.settings;
         this.service = service;
         this.context = context;
-        this.layout = new Layout(settings.prefix(), settings.deployment() instanceof RedisSettings.Cluster);
+        this.layout = new Layout(settings);
         this.dialer = new Dialer(context, settings, service.resolver, service.events);
         this.topology = new Topology(dialer, settings.deployment(), layout.lanes());
         this.outbox = new Outbox(
                 context, topology, layout.lanes().size(), settings.timeout(), service.newHeader(), service.events);
         this.denials = new KnownDenials(service.clock, service.resets, settings.timeout());
         this.leases = new Leases(context.owner(), outbox, settings.lease());
+    }
+
+    /**
+     * Connects, then makes a claim that costs nothing, so that no request's timeout has to cover a first TLS handshake
+     * or the loading of code. It ends, however that went, once waiting longer would not help.
+     */
+    CompletableFuture<Verdict> start() {
+        var warm = new CompletableFuture<Verdict>();
+        var nothing = new Claim.Tokens(new Counter("", new Key(List.of(), false), false, null), new Rate(1, 1), 0);
+        context.runOnContext(turn -> {
+            topology.start();
+            topology.primaries()
+                    .compose(nodes -> Future.join(nodes.stream()
+                            .map(node -> node.ask(Request.cmd(Command.PING)))
+                            .toList()))
+                    .onComplete(tried -> decide(List.of(nothing), "", warm::complete));
+        });
+        return warm;
     }
 
     @Override
@@ -88,10 +111,6 @@ final class RedisEngine implements Engine {
             topology.close();
             dialer.close().onComplete(ended -> closed.run());
         });
-    }
-
-    Topology topology() {
-        return topology;
     }
 
     /** Runs {@code task} once the store has all that this worker has sent or queued. */

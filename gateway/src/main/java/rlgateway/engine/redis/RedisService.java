@@ -4,7 +4,10 @@ import io.vertx.core.Context;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -24,6 +27,7 @@ public final class RedisService {
     final AtomicLong resets = new AtomicLong();
 
     private final Duration grace;
+    private final Queue<CompletableFuture<?>> warmUps = new ConcurrentLinkedQueue<>();
     private final Map<String, Set<Long>> thresholds = new ConcurrentHashMap<>();
     /** Workers are told apart, across all gateways, by numbers from a random start that fit in a double. */
     private final AtomicLong workers = new AtomicLong(new SecureRandom().nextLong() >>> 12);
@@ -43,9 +47,16 @@ public final class RedisService {
         Script.load();
     }
 
-    /** Call this on the worker's thread. */
+    /** Makes a worker's engine, which starts to connect. */
     public Engine engineFor(Context worker) {
-        return new RedisEngine(this, worker);
+        var engine = new RedisEngine(this, worker);
+        warmUps.add(engine.start());
+        return engine;
+    }
+
+    /** Completes once every engine made so far has connected, or has failed to. */
+    public CompletableFuture<Void> ready() {
+        return CompletableFuture.allOf(warmUps.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Gives the first numbers of each of a new worker's calls. */

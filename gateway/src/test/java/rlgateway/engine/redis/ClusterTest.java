@@ -2,6 +2,7 @@ package rlgateway.engine.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static rlgateway.engine.redis.TestWorker.hourly;
+import static rlgateway.testing.Await.until;
 
 import java.time.Duration;
 import java.util.Collections;
@@ -11,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import rlgateway.engine.Claim;
 import rlgateway.engine.Standing;
@@ -21,7 +23,7 @@ class ClusterTest {
     private static final RedisCluster CLUSTER = new RedisCluster(15_000);
 
     private final RedisSettings settings = settings(TestWorker.PATIENT);
-    private final Layout layout = new Layout(settings.prefix(), true);
+    private final Layout layout = new Layout(settings);
     private final TestWorker worker = TestWorker.of(settings);
 
     @AfterEach
@@ -94,7 +96,7 @@ class ClusterTest {
         Claim.Tokens live = inLane(0, 0, 1);
         Claim.Tokens silent = inLane(15, 0, 5);
         try (var hasty = TestWorker.of(settings(Duration.ofSeconds(1)))) {
-            RedisServer.await("a verdict", () -> hasty.allows(inLane(0, 1, 999), inLane(15, 1, 999)));
+            until("a verdict", () -> hasty.allows(inLane(0, 1, 999), inLane(15, 1, 999)));
             CLUSTER.node(2).freeze();
             assertThat(hasty.decide(live, silent)).isInstanceOf(Verdict.Undecided.class);
             assertThat(hasty.decide(live, silent)).isInstanceOf(Verdict.Denied.class);
@@ -125,6 +127,14 @@ class ClusterTest {
         Stream.of(to, from, CLUSTER.node(0))
                 .forEach(node -> node.call("CLUSTER", "SETSLOT", slot, "NODE", CLUSTER.id(2)));
         assertThat(remaining(requests)).containsExactly(6L, 6L, 7L);
+    }
+
+    @Nested
+    class Contract extends RedisEngineTest {
+        @Override
+        RedisSettings settings() {
+            return ClusterTest.settings(TestWorker.PATIENT);
+        }
     }
 
     private static void migrate(RedisServer from, RedisServer to, List<?> keys) {

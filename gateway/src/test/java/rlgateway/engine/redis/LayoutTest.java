@@ -54,7 +54,7 @@ class LayoutTest {
 
     @Test
     void differentValuesNeverShareAName() {
-        var layout = new Layout("rl", false);
+        var layout = new Layout(settings);
         assertThat(Stream.of(
                                 List.of("ab", "c"),
                                 List.of("a", "bc"),

@@ -1,6 +1,6 @@
 package rlgateway.engine.redis;
 
-import static rlgateway.engine.redis.RedisServer.await;
+import static rlgateway.testing.Await.until;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +30,9 @@ public final class RedisCluster implements AutoCloseable {
             }
             nodes.add(node);
         }
-        await("the replica to join", () -> "OK".equals(node(3).call("CLUSTER", "REPLICATE", id(0))));
-        await("the cluster to form", () -> nodes.stream().allMatch(RedisCluster::seesAll));
-        await(
+        until("the replica to join", () -> "OK".equals(node(3).call("CLUSTER", "REPLICATE", id(0))));
+        until("the cluster to form", () -> nodes.stream().allMatch(RedisCluster::seesAll));
+        until(
                 "the replica to catch up",
                 () -> node(3).info("master_link_status").equals("up"));
     }

@@ -1,6 +1,6 @@
 package rlgateway.engine.redis;
 
-import static rlgateway.engine.redis.RedisServer.await;
+import static rlgateway.testing.Await.until;
 
 import java.util.List;
 
@@ -11,14 +11,14 @@ public final class RedisSentinels implements AutoCloseable {
     public final RedisServer sentinel;
 
     public RedisSentinels(int downAfterMillis) {
-        await(
+        until(
                 "the replica to catch up",
                 () -> replica.info("master_link_status").equals("up"));
         sentinel = RedisServer.sentinel(
                 "sentinel monitor main 127.0.0.1 " + primary.port() + " 1",
                 "sentinel down-after-milliseconds main " + downAfterMillis,
                 "sentinel failover-timeout main 5000");
-        await(
+        until(
                 "the sentinel to know the replica",
                 () -> sentinel.call("SENTINEL", "REPLICAS", "main").toString().contains("master-link-status, ok"));
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import static rlgateway.testing.Await.until;
 import rlgateway.rules.settings.Address;
 
 /** A real server on loopback. REDIS_SERVER and REDIS_SENTINEL name other programs, such as Valkey's. */
@@ -86,7 +87,7 @@ public final class RedisServer implements AutoCloseable {
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile())
                     .start();
-            await("the server's start", () -> !process.isAlive() || listens());
+            until("the server's start", () -> !process.isAlive() || listens());
             if (!process.isAlive()) {
                 throw new IllegalStateException(Files.readString(log));
             }
@@ -153,24 +154,6 @@ public final class RedisServer implements AutoCloseable {
         remove();
     }
 
-    public static void await(String what, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
-        while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new AssertionError("waited in vain for " + what);
-            }
-            sleep(20);
-        }
-    }
-
-    public static void sleep(long millis) {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     /** Below the range that the kernel hands out, so that no connection takes it while its server is down. */
     public static int freePort() {
         while (true) {
@@ -178,7 +161,7 @@ public final class RedisServer implements AutoCloseable {
             try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (IOException taken) {
-                sleep(1);
+                // Another is drawn.
             }
         }
     }

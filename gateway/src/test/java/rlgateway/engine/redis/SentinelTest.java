@@ -1,7 +1,7 @@
 package rlgateway.engine.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static rlgateway.engine.redis.RedisServer.await;
+import static rlgateway.testing.Await.until;
 import static rlgateway.engine.redis.TestWorker.hourly;
 
 import java.util.List;
@@ -20,15 +20,15 @@ class SentinelTest {
                 var worker =
                         worker("main", new Address("127.0.0.1", RedisServer.freePort()), group.sentinel.address())) {
             assertThat(worker.allows(hourly("a", 1))).isTrue();
-            await("replication", () -> !group.replica.keys("*").isEmpty());
+            until("replication", () -> !group.replica.keys("*").isEmpty());
 
-            await("the failover to start", () -> "OK".equals(group.sentinel.call("SENTINEL", "FAILOVER", "main")));
-            await("the move", () -> log.lines.contains("redis_connected server " + group.replica.address()));
+            until("the failover to start", () -> "OK".equals(group.sentinel.call("SENTINEL", "FAILOVER", "main")));
+            until("the move", () -> log.lines.contains("redis_connected server " + group.replica.address()));
             assertThat(worker.decide(hourly("a", 1))).isInstanceOf(Verdict.Denied.class);
 
             group.sentinel.kill();
             log.lines.clear();
-            await("both sentinels to fail", () -> log.count("redis_discovery_failed") >= 2);
+            until("both sentinels to fail", () -> log.count("redis_discovery_failed") >= 2);
             assertThat(worker.allows(hourly("b", 1))).isTrue();
             assertThat(group.replica.keys("*")).hasSize(2);
         }

@@ -2,7 +2,7 @@ package rlgateway.engine.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
-import static rlgateway.engine.redis.RedisServer.await;
+import static rlgateway.testing.Await.until;
 import static rlgateway.engine.redis.TestWorker.hourly;
 
 import io.vertx.core.buffer.Buffer;
@@ -55,7 +55,7 @@ class ServerFailuresTest {
                 .mapToObj(key -> List.<Claim>of(hourly("k" + key, 1)))
                 .toList();
         long started = System.nanoTime();
-        await("seven attempts", () -> {
+        until("seven attempts", () -> {
             assertThat(worker.decideTogether(burst)).allMatch(Verdict.Undecided.class::isInstance);
             return log.count("redis_unavailable") >= 7;
         });
@@ -75,10 +75,10 @@ class ServerFailuresTest {
     void aCallThatTimesOutIsNotSentAgainAndItsSlotComesBack() {
         var slot = new Claim.Slot(CLAIM.counter(), 1);
         connect(Duration.ofMillis(300));
-        await("a verdict", () -> worker.allows(CANARY));
+        until("a verdict", () -> worker.allows(CANARY));
         server.freeze();
         assertThat(worker.decide(CLAIM, slot)).isEqualTo(new Verdict.Undecided(EngineError.TIMEOUT));
-        await(
+        until(
                 "the connection to be given up",
                 () -> log.lines.stream().anyMatch(line -> line.contains("no answer in")));
         server.thaw();
@@ -92,7 +92,7 @@ class ServerFailuresTest {
         worker.decide(CLAIM);
         server.call("CLIENT", "PAUSE", 60_000, "WRITE");
         CompletableFuture<Verdict> held = CompletableFuture.supplyAsync(() -> worker.decide(CLAIM));
-        await("the call to arrive", () -> server.info("blocked_clients").equals("1"));
+        until("the call to arrive", () -> server.info("blocked_clients").equals("1"));
         server.call("CLIENT", "KILL", "TYPE", "normal");
         server.call("CLIENT", "UNPAUSE");
         assertThat(held.join()).isEqualTo(new Verdict.Undecided(EngineError.IO));
@@ -115,7 +115,7 @@ class ServerFailuresTest {
         worker.decide(CLAIM);
         server.call("REPLICAOF", "127.0.0.1", RedisServer.freePort());
         assertRefusedWith("READONLY");
-        await("a new connection", () -> log.count("redis_connected") > 1);
+        until("a new connection", () -> log.count("redis_connected") > 1);
         server.call("REPLICAOF", "NO", "ONE");
         assertThat(remainingOnceMended()).isEqualTo(98);
     }
@@ -138,7 +138,7 @@ class ServerFailuresTest {
         server.call("CONFIG", "SET", "key-load-delay", 50_000, "loading-process-events-interval-bytes", 1024);
         server.call("CONFIG", "SET", "rdbcompression", "no");
         CompletableFuture<Object> reload = CompletableFuture.supplyAsync(() -> server.call("DEBUG", "RELOAD"));
-        await("loading", () -> server.info("loading").equals("1"));
+        until("loading", () -> server.info("loading").equals("1"));
         assertRefusedWith("LOADING");
         server.call("CONFIG", "SET", "key-load-delay", 0);
         assertThat(reload.join()).isEqualTo("OK");
@@ -170,7 +170,7 @@ class ServerFailuresTest {
     }
 
     private long remainingOnceMended() {
-        await("a verdict", () -> worker.allows(CANARY));
+        until("a verdict", () -> worker.allows(CANARY));
         return remaining();
     }
 

@@ -1,7 +1,7 @@
 package rlgateway.engine.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static rlgateway.engine.redis.RedisServer.await;
+import static rlgateway.testing.Await.until;
 
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +30,7 @@ class SharedStateTest {
         try (var worker = TestWorker.of(settings)) {
             var held = (Verdict.Allowed) worker.decide(SLOT);
             SERVER.call("FLUSHALL");
-            await("the renewal", () -> !slotKeys(settings).isEmpty());
+            until("the renewal", () -> !slotKeys(settings).isEmpty());
             worker.run(held.permit()::release);
             assertThat(slotKeys(settings)).isEmpty();
         }
@@ -46,7 +46,7 @@ class SharedStateTest {
             worker.run(held.permit()::release);
             assertThat(SERVER.call("PERSIST", key)).isEqualTo(1L);
             SERVER.call("ACL", "SETUSER", "default", "+zrem");
-            await("the second release", () -> slotKeys(settings).isEmpty());
+            until("the second release", () -> slotKeys(settings).isEmpty());
         }
     }
 
@@ -66,9 +66,9 @@ class SharedStateTest {
                             .limit(4)
                             .toList()));
             hanging.run(() -> stuck.forEach(request -> request.waiting(0)));
-            await("the guard to close", () -> !other.allows(guard));
+            until("the guard to close", () -> !other.allows(guard));
             hanging.run(() -> stuck.forEach(Measurement::discard));
-            await(
+            until(
                     "the guard to open",
                     () -> other.decide(guard) instanceof Verdict.Allowed allowed
                             && allowed.standings().get(0).latencyMillis() == 1);

@@ -55,7 +55,8 @@ final class TestWorker implements AutoCloseable {
     }
 
     TestWorker(RedisService service) {
-        engine = await(made -> made.accept(new RedisEngine(service, context)));
+        engine = (RedisEngine) service.engineFor(context);
+        service.ready().join();
     }
 
     static TestWorker of(RedisSettings settings) {

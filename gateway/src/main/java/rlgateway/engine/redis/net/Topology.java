@@ -21,6 +21,7 @@ import rlgateway.rules.settings.RedisSettings;
  */
 public final class Topology {
     private final Dialer dialer;
+    private final List<Address> seeds;
     private final @Nullable Discovery discovery;
     private final @Nullable Node[] owners;
     private final Map<Address, Node> nodes = new LinkedHashMap<>();
@@ -35,14 +36,20 @@ public final class Topology {
     public Topology(Dialer dialer, RedisSettings.Deployment deployment, List<Integer> slots) {
         this.dialer = dialer;
         this.owners = new Node[slots.size()];
-        if (deployment instanceof RedisSettings.Single single) {
-            discovery = null;
-            found(Collections.nCopies(slots.size(), single.server()));
+        this.seeds = deployment.seeds();
+        Directory directory = deployment instanceof RedisSettings.Sentinel sentinel
+                ? new Directory.Sentinels(sentinel.primary())
+                : new Directory.ClusterSlots();
+        this.discovery = deployment instanceof RedisSettings.Single
+                ? null
+                : new Discovery(dialer, directory, seeds, slots, this::found, this::notFound);
+    }
+
+    /** Only the constructor may run off the worker's thread. */
+    public void start() {
+        if (discovery == null) {
+            found(Collections.nCopies(owners.length, seeds.get(0)));
         } else {
-            Directory directory = deployment instanceof RedisSettings.Sentinel sentinel
-                    ? new Directory.Sentinels(sentinel.primary())
-                    : new Directory.ClusterSlots();
-            discovery = new Discovery(dialer, directory, deployment.seeds(), slots, this::found, this::notFound);
             discovery.ask();
         }
     }
@@ -89,14 +96,14 @@ public final class Topology {
         }
     }
 
-    /** The owners of the lanes, once the first lookup has ended. */
+    /** The owners of the lanes, once the first lookup has ended. It fails if a lane has none. */
     public Future<List<Node>> primaries() {
-        return firstLookup
-                .future()
-                .map(known -> Arrays.stream(owners)
-                        .filter(Objects::nonNull)
-                        .distinct()
-                        .toList());
+        return firstLookup.future().map(known -> {
+            if (Arrays.asList(owners).contains(null)) {
+                throw noOwner;
+            }
+            return Arrays.stream(owners).distinct().toList();
+        });
     }
 
     public void close() {
