@@ -9,9 +9,9 @@ import rlgateway.engine.local.LocalEngine;
 import rlgateway.engine.ratelimitly.RatelimitlyService;
 import rlgateway.engine.redis.RedisService;
 import rlgateway.rules.Events;
-import rlgateway.rules.settings.RedisSettings;
 import rlgateway.rules.settings.EngineSettings;
 import rlgateway.rules.settings.RatelimitlySettings;
+import rlgateway.rules.settings.RedisSettings;
 
 /**
  * The process's side of the configured engine. This is the one place that names each concrete engine.
@@ -20,7 +20,8 @@ import rlgateway.rules.settings.RatelimitlySettings;
  *     would not help
  * @param engineFor makes a worker's engine
  */
-public record EngineService(Supplier<CompletableFuture<?>> warmUp, Function<Workers.Worker, Engine> engineFor, Runnable close) {
+public record EngineService(
+        Supplier<CompletableFuture<?>> warmUp, Function<Workers.Worker, Engine> engineFor, Runnable close) {
     public static EngineService start(
             EngineSettings.Store store, LocalEngine local, Supplier<DnsResolver> resolver, Events events) {
         if (store instanceof EngineSettings.Local) {

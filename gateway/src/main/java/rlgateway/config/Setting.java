@@ -92,7 +92,8 @@ final class Setting {
 
     /** Whether the value is this word, in any case. */
     boolean is(String word) {
-        return value.valueType() == ConfigValueType.STRING && word.equalsIgnoreCase((String) value.unwrapped());
+        boolean isWord = value.valueType() == ConfigValueType.STRING || value.valueType() == ConfigValueType.BOOLEAN;
+        return isWord && word.equalsIgnoreCase(String.valueOf(value.unwrapped()));
     }
 
     /** A single value as it was written, also if it looks like a number. */

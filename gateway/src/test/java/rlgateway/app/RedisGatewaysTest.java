@@ -74,7 +74,10 @@ class RedisGatewaysTest {
         List<Integer> statuses = inParallel(24, client -> statuses(gateways.get(client % 3), "/many?key=a", 100))
                 .flatMap(List::stream)
                 .toList();
-        assertThat(statuses).containsOnly(200, 429).filteredOn(status -> status == 200).hasSize(700);
+        assertThat(statuses)
+                .containsOnly(200, 429)
+                .filteredOn(status -> status == 200)
+                .hasSize(700);
         assertThat(backend.requests()).isEqualTo(700);
     }
 
@@ -126,7 +129,7 @@ class RedisGatewaysTest {
                             .flatMap(List::stream))
                     .containsOnly(200);
             gateways.get(0).awaitDiagnostic("redis_unavailable");
-            long attempts = gateways.get(0).diagnostics().split("redis_unavailable", -1).length - 1;
+            long attempts = gateways.get(0).diagnostics().split("redis_unavailable", -1).length - 1L;
             // Each of two workers makes six quick attempts, and then at most two a second.
             assertThat(attempts).isLessThanOrEqualTo(2 * (7 + (System.nanoTime() - start) / 500_000_000));
             store.restart();
@@ -145,7 +148,9 @@ class RedisGatewaysTest {
     @Test
     void verdictsReturnAfterAClusterNodeIsKilledUnderLoad() {
         try (var cluster = new RedisCluster(1000)) {
-            start(2, "cluster = [\"%s\"], timeout = 2s".formatted(cluster.node(0).url()));
+            start(
+                    2,
+                    "cluster = [\"%s\"], timeout = 2s".formatted(cluster.node(0).url()));
             killUnderLoad(cluster.node(0), cluster.node(3));
         }
     }
@@ -158,8 +163,13 @@ class RedisGatewaysTest {
                 folder.resolve("a.conf"), "listen = \"127.0.0.1:" + port + "\"\nworkers = 1\n" + configuration(engine));
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process doomed = new ProcessBuilder(
-                        java, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"),
-                        Main.class.getName(), "run", file.toString())
+                        java,
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Main.class.getName(),
+                        "run",
+                        file.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("a.log").toFile())
                 .start();
@@ -186,10 +196,13 @@ class RedisGatewaysTest {
     /** Forty keys cover every shard. Each is at its limit before the kill, and must be so again after it. */
     private void killUnderLoad(RedisServer victim, RedisServer heir) {
         IntStream.range(0, 40)
-                .forEach(key -> until("a key is spent", () -> statuses(gateways.get(0), "/ten?key=" + key, 11)
-                        .contains(429)));
-        until("the replica has it all", () -> heir.keys("*:ten:*").equals(victim.keys("*:ten:*"))
-                && heir.info("master_repl_offset").equals(victim.info("master_repl_offset")));
+                .forEach(key -> until(
+                        "a key is spent",
+                        () -> statuses(gateways.get(0), "/ten?key=" + key, 11).contains(429)));
+        until(
+                "the replica has it all",
+                () -> heir.keys("*:ten:*").equals(victim.keys("*:ten:*"))
+                        && heir.info("master_repl_offset").equals(victim.info("master_repl_offset")));
 
         Map<Integer, Integer> seen = new ConcurrentHashMap<>();
         var stop = new AtomicBoolean();
@@ -207,14 +220,17 @@ class RedisGatewaysTest {
             until("the load runs", () -> seen.getOrDefault(200, 0) > 200);
             victim.kill();
             until("the loss shows", () -> seen.containsKey(503));
-            until("every worker denies every spent key", () -> IntStream.range(0, 160)
-                    .allMatch(request -> {
+            until(
+                    "every worker denies every spent key",
+                    () -> IntStream.range(0, 160).allMatch(request -> {
                         int status = status(request % 2, "/ten?key=" + request / 4);
                         assertThat(status).isIn(429, 503);
                         return status == 429;
                     }));
-            until("every worker admits a new key", () -> IntStream.range(0, 160)
-                    .allMatch(request -> status(request % 2, "/roomy?key=new" + request / 4) == 200));
+            until(
+                    "every worker admits a new key",
+                    () -> IntStream.range(0, 160)
+                            .allMatch(request -> status(request % 2, "/roomy?key=new" + request / 4) == 200));
         } finally {
             stop.set(true);
         }

@@ -53,7 +53,9 @@ record RedisSteps(RedisSettings settings, DnsResolver resolver, Context context,
         try {
             nanos = inspector.roundTrip(primary, Dialer.Role.DATA);
         } catch (Fault fault) {
-            checklist.fail(fault.kind() == EngineError.DNS ? "dns" : "server", primary + ": " + fault.getMessage() + advice(fault));
+            checklist.fail(
+                    fault.kind() == EngineError.DNS ? "dns" : "server",
+                    primary + ": " + fault.getMessage() + advice(fault));
             return false;
         }
         String found = "%s answers in %s; the timeout is %d ms"

@@ -93,12 +93,7 @@ final class Outbox {
 
     /** One request's fault must not leave the others of its call without an answer. */
     void callbackThrew(RuntimeException thrown) {
-        events.error(
-                "internal_fault",
-                "where",
-                "redis engine",
-                "cause",
-                thrown.getClass().getName());
+        events.fault(thrown);
     }
 
     private void flush() {

@@ -40,7 +40,9 @@ class RedisStepsTest {
             """)
     void namesWhatIsWrongWithAServer(String setting, int status, String expected) throws IOException {
         try (var server = RedisServer.start(setting.replace("SPARE_PORT", Integer.toString(RedisServer.freePort())))) {
-            assertThat(probe("url = \"" + server.url() + "\"")).as(out.toString()).isEqualTo(status);
+            assertThat(probe("url = \"" + server.url() + "\""))
+                    .as(out.toString())
+                    .isEqualTo(status);
         }
         assertThat(out.toString()).containsPattern(expected);
     }
@@ -75,7 +77,8 @@ class RedisStepsTest {
                 engine { type = redis, timeout = 20s, %s }
                 locations = [ { respond { status = 200 } } ]
                 """.formatted(engine));
-        String[] arguments = ("probe\n" + file + "\n" + String.join("\n", options)).lines().toArray(String[]::new);
+        String[] arguments =
+                ("probe\n" + file + "\n" + String.join("\n", options)).lines().toArray(String[]::new);
         return Main.commandLine().setOut(new PrintWriter(out)).execute(arguments);
     }
 }

@@ -1,6 +1,7 @@
 package rlgateway.engine.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static rlgateway.testing.Await.until;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -11,14 +12,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import static rlgateway.testing.Await.until;
 import rlgateway.rules.settings.Address;
 
 /** A real server on loopback. REDIS_SERVER and REDIS_SENTINEL name other programs, such as Valkey's. */

@@ -1,8 +1,8 @@
 package rlgateway.engine.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static rlgateway.testing.Await.until;
 import static rlgateway.engine.redis.TestWorker.hourly;
+import static rlgateway.testing.Await.until;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;

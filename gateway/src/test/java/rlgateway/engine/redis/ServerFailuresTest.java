@@ -2,8 +2,8 @@ package rlgateway.engine.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
-import static rlgateway.testing.Await.until;
 import static rlgateway.engine.redis.TestWorker.hourly;
+import static rlgateway.testing.Await.until;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetServer;
