@@ -2,6 +2,7 @@ package rlgateway.admission;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Claim;
 import rlgateway.engine.Standing;
@@ -33,17 +34,17 @@ final class Holdings {
     }
 
     /** Does nothing if the bucket's tokens were never granted, as after a fail-open. */
-    void correct(String bucket, long used) {
+    void correct(String bucket, LongUnaryOperator used) {
         correct(first, bucket, used);
         correct(second, bucket, used);
     }
 
-    private static void correct(Verdict.@Nullable Allowed allowed, String bucket, long used) {
+    private static void correct(Verdict.@Nullable Allowed allowed, String bucket, LongUnaryOperator used) {
         if (allowed != null) {
             for (Standing standing : allowed.standings()) {
                 if (standing.claim() instanceof Claim.Tokens tokens
                         && tokens.rule().equals(bucket)) {
-                    allowed.permit().correct(tokens, used);
+                    allowed.permit().correct(tokens, used.applyAsLong(tokens.cost()));
                 }
             }
         }

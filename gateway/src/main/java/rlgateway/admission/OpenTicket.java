@@ -169,7 +169,14 @@ final class OpenTicket implements Ticket, Attempt.Listener {
     @Override
     public void found(String jsonPointer, long used) {
         if (settlements != null) {
-            settlements.found(jsonPointer, used);
+            settlements.found(jsonPointer, used, true);
+        }
+    }
+
+    @Override
+    public void foundAtLeast(String jsonPointer, long used) {
+        if (settlements != null) {
+            settlements.found(jsonPointer, used, false);
         }
     }
 

@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ObjLongConsumer;
+import java.util.function.BiConsumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import rlgateway.rules.Bucket;
 
 /** Works out from the response what a request really used of each bucket that settles, once for each. */
 final class Settlements {
-    private record Bill(String bucket, Bucket.Settlement terms, ObjLongConsumer<String> corrections) {
+    private record Bill(String bucket, Bucket.Settlement terms, BiConsumer<String, LongUnaryOperator> corrections) {
         void settle(long used) {
-            corrections.accept(bucket, used);
+            corrections.accept(bucket, reserved -> used);
         }
     }
 
@@ -24,8 +25,8 @@ final class Settlements {
         this.shared = shared;
     }
 
-    /** @param corrections is told a bucket's name and what was used of it */
-    void expect(List<Bucket> buckets, ObjLongConsumer<String> corrections) {
+    /** @param corrections is told a bucket's name, and how what was used of it follows from what was reserved */
+    void expect(List<Bucket> buckets, BiConsumer<String, LongUnaryOperator> corrections) {
         for (Bucket bucket : buckets) {
             open.add(new Bill(bucket.name(), requireNonNull(bucket.settlement()), corrections));
         }
@@ -72,11 +73,11 @@ final class Settlements {
         return pointers;
     }
 
-    void found(String jsonPointer, long used) {
+    void found(String jsonPointer, long used, boolean whole) {
         open.removeIf(bill -> {
             boolean settles = used >= 0 && jsonPointer.equals(bill.terms().jsonPointer());
             if (settles) {
-                bill.settle(used);
+                bill.corrections().accept(bill.bucket(), reserved -> whole ? used : Math.max(used, reserved));
             }
             return settles;
         });

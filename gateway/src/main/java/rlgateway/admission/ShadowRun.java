@@ -3,6 +3,7 @@ package rlgateway.admission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Engine;
 import rlgateway.engine.Standing;
@@ -73,7 +74,7 @@ final class ShadowRun implements Attempt.Listener {
         afterVerdict.forEach(Runnable::run);
     }
 
-    void correct(String bucket, long used) {
+    void correct(String bucket, LongUnaryOperator used) {
         whenDecided(() -> attempt.holdings().correct(bucket, used));
     }
 

@@ -46,6 +46,9 @@ public interface Ticket {
     /** Settles the buckets that read this pointer. */
     void found(String jsonPointer, long used);
 
+    /** For a body cut short, whose last value may not be the final one: it can raise the charge, never lower it. */
+    void foundAtLeast(String jsonPointer, long used);
+
     /**
      * Ends the exchange, however it went: cancels an open decision, drops open samples and frees slots. Only the first
      * call counts.

@@ -175,6 +175,13 @@ final class Download {
         exchange.end(held);
     }
 
+    /** A client that hangs up once it has read its usage must not escape the debt. */
+    void settleIfCutShort() {
+        if (usage != null && !complete) {
+            usage.values().forEach(ticket::foundAtLeast);
+        }
+    }
+
     private void copyTrailers() {
         MultiMap trailers = upstream.trailers();
         if (!trailers.isEmpty() && (exchange.connection().multiplexed() || client.isChunked())) {

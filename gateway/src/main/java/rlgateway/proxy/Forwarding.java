@@ -289,6 +289,9 @@ final class Forwarding implements Borrower, WebProxy.Call {
         if (tunnel != null) {
             tunnel.close();
         }
+        if (download != null) {
+            download.settleIfCutShort();
+        }
         releaseConnection();
     }
 
