@@ -27,7 +27,8 @@ final class Gateways {
             """ + locations("{ path = \"/deny\", buckets = [once], fail = open }");
 
     static final Subject LOCAL = plain("local", ONE_WORKER + DENY_OR_FORWARD);
-    static final Subject IDLE = plain("local, idle connections", ONE_WORKER + locations(""));
+    static final Subject IDLE =
+            plain("local, idle connections", "max-connections = 12000\n" + ONE_WORKER + locations(""));
     static final Subject MANY_LOCATIONS = plain("local, 1,000 locations", manyLocations(999));
 
     static final Subject REGEXES = plain(
@@ -188,7 +189,12 @@ final class Gateways {
         Running start(String settings) throws IOException, InterruptedException {
             List<String> command =
                     List.of(Lab.LAUNCHER.toString(), "run", write(settings).toString());
-            counted.add(0, lab.serve(cpus, dir.resolve("output"), port, Map.of("JAVA_OPTS", javaOptions), command));
+            Path output = dir.resolve("output");
+            Process gateway = lab.serve(cpus, output, port, Map.of("JAVA_OPTS", javaOptions), command);
+            if (tlsPort != 0) {
+                Lab.awaitPort(gateway, output, tlsPort);
+            }
+            counted.add(0, gateway);
             return new Running(dir, port, tlsPort, counted);
         }
     }

@@ -95,11 +95,15 @@ final class Lab {
     Process serve(String cpus, Path output, int port, Map<String, String> environment, List<String> command)
             throws IOException, InterruptedException {
         Process process = start(cpus, output, environment, command);
+        awaitPort(process, output, port);
+        return process;
+    }
+
+    static void awaitPort(Process process, Path output, int port) throws IOException, InterruptedException {
         await(process, output, () -> {
             new Socket(InetAddress.getLoopbackAddress(), port).close();
             return true;
         });
-        return process;
     }
 
     interface Condition {

@@ -16,7 +16,7 @@ final class Options {
               --jdk DIR        run the gateway on this JDK
               --rounds N       interleaved rounds (5)
               --seconds N      length of each measurement (3)
-              --warm N         most seconds spent warming one kind of work (30)
+              --warm N         most seconds spent warming one kind of work (40)
               --no-build       use the jar that is there
 
             Needs Linux, two CPUs, and Debian's nginx, libnginx-mod-http-lua, lua-nginx-redis, haproxy, redis-server,
@@ -27,7 +27,7 @@ final class Options {
     Path jdk = Path.of(System.getProperty("java.home"));
     int rounds = 5;
     int seconds = 3;
-    int warmSeconds = 30;
+    int warmSeconds = 40;
     boolean list;
     boolean help;
 

@@ -51,6 +51,16 @@ record Running(Path dir, int port, int tlsPort, List<Process> processes) {
         return kibibytes / 1024.0;
     }
 
+    /** The end of what it has printed. */
+    List<String> lastWords() {
+        try {
+            List<String> lines = Files.readAllLines(dir.resolve("output"));
+            return lines.subList(Math.max(0, lines.size() - 5), lines.size());
+        } catch (IOException unreadable) {
+            return List.of(unreadable.toString());
+        }
+    }
+
     private Stream<ProcessHandle> all() {
         return processes.stream()
                 .flatMap(process -> Stream.concat(Stream.of(process.toHandle()), process.descendants()));

@@ -71,6 +71,9 @@ final class Session {
                 }
             } catch (IOException failure) {
                 System.err.println("failed: " + work + ": " + failure.getMessage());
+                if (systems.containsKey(work.subject())) {
+                    systems.get(work.subject()).lastWords().forEach(System.err::println);
+                }
                 failures.put(work, failure);
             }
         }
