@@ -9,6 +9,7 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.proxy.handler.ProxyHandler;
 import io.vertx.httpproxy.Body;
@@ -20,6 +21,7 @@ import io.vertx.httpproxy.ProxyResponse;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rlgateway.proxy.loop.VertxInternals;
 
 /**
  * Sends admitted requests through Vert.x Web Proxy. Its hooks leave the choice of connection, the headers and the
@@ -60,7 +62,7 @@ final class WebProxy implements ProxyInterceptor {
 
     void send(HttpServerRequest request, Call call) {
         starting = call;
-        router.handle(request);
+        router.handle(request.version() == HttpVersion.HTTP_2 ? VertxInternals.pausable(request) : request);
         if (starting != null) {
             starting = null;
             throw new IllegalStateException("The router did not pass the request on");

@@ -12,9 +12,12 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.impl.UnpooledHttpClientConnection;
 import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.http.HttpServerRequestInternal;
+import io.vertx.core.internal.http.HttpServerRequestWrapper;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.net.impl.VertxHandler;
 import io.vertx.core.transport.Transport;
@@ -36,6 +39,19 @@ public final class VertxInternals {
 
     public static EventExecutor eventLoop(Context context) {
         return ((ContextInternal) context).nettyEventLoop();
+    }
+
+    /** Web Proxy pauses every request, and an HTTP/2 request that has ended throws if it is paused. */
+    public static HttpServerRequest pausable(HttpServerRequest request) {
+        if (!request.isEnded()) {
+            return request;
+        }
+        return new HttpServerRequestWrapper((HttpServerRequestInternal) request) {
+            @Override
+            public HttpServerRequest pause() {
+                return this;
+            }
+        };
     }
 
     public static Channel channel(HttpConnection connection) {
