@@ -16,8 +16,12 @@ final class LineWriter {
     private static final long ROUND_NANOS = 50_000_000;
     /** A lane this full starts a round early. */
     private static final int HURRY_BYTES = 128 * 1024;
-    /** Shared by the lanes: about 60,000 lines, which carries a busy gateway over a disk's pause. */
-    private static final int BACKLOG_BYTES = 16 * 1024 * 1024;
+    /**
+     * Shared by the lanes: about 60,000 lines, which carries a busy gateway over a disk's pause. Less on a small heap,
+     * where a stuck log must fit beside the keys.
+     */
+    private static final int BACKLOG_BYTES =
+            (int) Math.min(16 * 1024 * 1024, Runtime.getRuntime().maxMemory() / 16);
     /** However many lanes there are, each has room for the longest line, every byte of it escaped. */
     private static final int LEAST_LANE_BYTES = 1024 * 1024;
 

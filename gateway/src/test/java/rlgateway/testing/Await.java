@@ -14,10 +14,14 @@ public final class Await {
     private Await() {}
 
     public static void until(String what, Callable<Boolean> condition) {
+        until(what, DEADLINE, condition);
+    }
+
+    public static void until(String what, Duration deadline, Callable<Boolean> condition) {
         long start = System.nanoTime();
         try {
             while (!condition.call()) {
-                if (System.nanoTime() - start > DEADLINE.toNanos()) {
+                if (System.nanoTime() - start > deadline.toNanos()) {
                     throw new AssertionError("Gave up waiting until " + what);
                 }
                 Thread.sleep(10);
