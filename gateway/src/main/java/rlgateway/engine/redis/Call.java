@@ -32,8 +32,10 @@ final class Call implements Exchange {
     private final long deadline;
     private final List<Operation> operations = new ArrayList<>();
     private final List<byte[]> keys = new ArrayList<>();
-    private ByteBuffer numbers = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
-    private int replyLength = 1;
+    private ByteBuffer numbers = ByteBuffer.allocate(512).order(ByteOrder.LITTLE_ENDIAN);
+    private int variant;
+    private int shortestReply = Double.BYTES;
+    private int longestReply = Double.BYTES;
     private List<Call> parts = List.of();
     private @Nullable Node importer;
     private boolean scriptMissing;
@@ -55,10 +57,16 @@ final class Call implements Exchange {
         operation.write(this);
     }
 
-    /** Starts an instruction; its numbers follow. */
-    Call instruction(Script.Instruction instruction, StoreKey key) {
+    /** Each takes four numbers; those that it has no use for are 0. */
+    Call instruction(Script.Instruction instruction, StoreKey key, long a, long b, long c, long d) {
         keys.add(key.name());
-        return number(instruction.code());
+        variant |= instruction.partBit;
+        return number(instruction.code).number(a).number(b).number(c).number(d);
+    }
+
+    /** The claims of the operation that follows are checked, and take nothing. */
+    void lookOnly() {
+        number(Script.Instruction.LOOK.code).number(0).number(0).number(0).number(0);
     }
 
     Call number(long value) {
@@ -71,9 +79,10 @@ final class Call implements Exchange {
         return this;
     }
 
-    /** The instruction adds this many numbers to the reply. */
-    void expect(int count) {
-        replyLength += count;
+    /** How many numbers the instruction adds to the reply. */
+    void expect(int least, int most) {
+        shortestReply += least * Double.BYTES;
+        longestReply += most * Double.BYTES;
     }
 
     boolean isFull() {
@@ -108,9 +117,10 @@ final class Call implements Exchange {
         if (importer != null) {
             connection.ask(Request.cmd(Command.ASKING));
         }
-        Request request = connection.needsScript() || scriptMissing
-                ? Request.cmd(Command.EVAL).arg(Script.TEXT)
-                : Request.cmd(Command.EVALSHA).arg(Script.SHA);
+        Script script = Script.variant(variant);
+        Request request = connection.needsScript(variant) || scriptMissing
+                ? Request.cmd(Command.EVAL).arg(script.text)
+                : Request.cmd(Command.EVALSHA).arg(script.sha);
         request.arg(keys.size());
         for (byte[] key : keys) {
             request.arg(key);
@@ -124,7 +134,7 @@ final class Call implements Exchange {
             return;
         }
         byte[] bytes = response != null && response.type() == ResponseType.BULK ? response.toBytes() : null;
-        if (bytes == null || bytes.length != replyLength * Double.BYTES) {
+        if (bytes == null || bytes.length < shortestReply || bytes.length > longestReply) {
             end(new Fault(EngineError.PROTOCOL, "the reply is not the script's"));
             return;
         }

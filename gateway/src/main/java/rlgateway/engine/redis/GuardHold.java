@@ -33,11 +33,11 @@ final class GuardHold implements Hold {
 
     @Override
     public void write(Call call, int more) {
-        TrackerClient.describe(call.instruction(Instruction.GUARD, key).number(more), claim.tracker())
+        TrackerClient.withSettings(call, Instruction.GUARD, key, more, claim.tracker())
                 .number(id)
                 .number(claim.thresholdMillis())
                 .number(overdueHere)
-                .expect(4);
+                .expect(4, 4);
     }
 
     @Override
@@ -63,11 +63,13 @@ final class GuardHold implements Hold {
         if (nextProbe != probeWasDue) {
             outbox.add(
                     key.lane(),
-                    call -> call.instruction(Instruction.RETURN_PROBE, key)
-                            .number(TrackerClient.ttl(claim.tracker()))
-                            .number(id)
-                            .number(probeWasDue)
-                            .number(nextProbe));
+                    call -> call.instruction(
+                            Instruction.RETURN_PROBE,
+                            key,
+                            TrackerClient.ttl(claim.tracker()),
+                            id,
+                            probeWasDue,
+                            nextProbe));
         }
     }
 }

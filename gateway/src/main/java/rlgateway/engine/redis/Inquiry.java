@@ -148,7 +148,7 @@ final class Inquiry implements Permit {
         @Override
         public void write(Call call) {
             if (!mayTake) {
-                call.number(Script.Instruction.LOOK.code());
+                call.lookOnly();
             }
             for (int at = 0; at < members.size(); at++) {
                 members.get(at).write(call, at + 1 < members.size() ? 1 : 0);

@@ -20,7 +20,7 @@ final class Leases {
 
     private final Vertx vertx;
     private final Outbox outbox;
-    private final Duration length;
+    private final long lengthMicros;
     private final Duration renewEvery;
     /** In the order in which they fall due. The requests in flight bound it. */
     private final Set<Lease> tended = new LinkedHashSet<>();
@@ -32,7 +32,7 @@ final class Leases {
     Leases(Vertx vertx, Outbox outbox, Duration length) {
         this.vertx = vertx;
         this.outbox = outbox;
-        this.length = length;
+        this.lengthMicros = Micros.ofMillis(length.toMillis());
         this.renewEvery = length.dividedBy(RENEWALS_PER_LEASE);
     }
 
@@ -90,12 +90,8 @@ final class Leases {
 
         @Override
         public void write(Call call, int more) {
-            call.instruction(Instruction.SLOT, key)
-                    .number(more)
-                    .number(claim.limit())
-                    .number(number)
-                    .number(Micros.ofMillis(length.toMillis()))
-                    .expect(1);
+            call.instruction(Instruction.SLOT, key, more, claim.limit(), number, lengthMicros)
+                    .expect(1, 1);
         }
 
         @Override
@@ -128,7 +124,7 @@ final class Leases {
             outbox.add(key.lane(), new Operation() {
                 @Override
                 public void write(Call call) {
-                    call.instruction(Instruction.RELEASE, key).number(number);
+                    call.instruction(Instruction.RELEASE, key, number, 0, 0, 0);
                 }
 
                 @Override
@@ -145,11 +141,7 @@ final class Leases {
                 release();
                 return;
             }
-            outbox.add(
-                    key.lane(),
-                    call -> call.instruction(Instruction.RENEW, key)
-                            .number(number)
-                            .number(Micros.ofMillis(length.toMillis())));
+            outbox.add(key.lane(), call -> call.instruction(Instruction.RENEW, key, number, lengthMicros, 0, 0));
             tend(this);
         }
     }

@@ -147,7 +147,7 @@ final class RedisEngine implements Engine {
         outbox.add(key.lane(), new Operation() {
             @Override
             public void write(Call call) {
-                call.instruction(Script.Instruction.FORGET, key);
+                call.instruction(Script.Instruction.FORGET, key, 0, 0, 0, 0);
             }
 
             @Override

@@ -44,7 +44,8 @@ public final class RedisService {
         this.events = events;
         this.clock = clock;
         this.grace = grace;
-        Script.load();
+        // Read from the jar now, so that no worker has to.
+        Script.variant(0);
     }
 
     /** Makes a worker's engine, which starts to connect. */

@@ -9,48 +9,64 @@ import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The Lua script, joined from its parts, and the codes of its instructions. */
+/**
+ * The Lua script, joined from its parts. Lua makes a script's functions anew on each run, which costs as much as
+ * several claims, so a call runs the variant that has only the parts that it uses.
+ */
 final class Script {
-    static final byte[] TEXT = Stream.of("input", "windows", "slots", "trackers", "main")
-            .map(Script::part)
-            .collect(Collectors.joining("\n"))
-            .getBytes(UTF_8);
-    static final byte[] SHA =
-            HexFormat.of().formatHex(digest("SHA-1").digest(TEXT)).getBytes(US_ASCII);
+    /** A part's place is its bit in a variant's number. */
+    private static final List<String> OPTIONAL_PARTS = List.of("corrections", "slots", "trackers");
 
-    private Script() {}
+    private static final List<Script> VARIANTS =
+            IntStream.range(0, 1 << OPTIONAL_PARTS.size()).mapToObj(Script::new).toList();
 
-    /** Reads the script from the jar now, so that no worker has to. */
-    static void load() {}
+    final byte[] text;
+    final byte[] sha;
 
-    /** The codes are places in the table in main.lua. */
+    /** The codes are those of the table {@code instructions} in the script. */
     enum Instruction {
-        TOKENS(1),
-        SLOT(2),
-        GUARD(3),
-        LOOK(4),
-        CHARGE(5),
-        REFUND(6),
-        FORGET(7),
-        RENEW(8),
-        RELEASE(9),
-        REPORT(10),
-        OVERDUE(11),
-        RETURN_PROBE(12);
+        TOKENS(1, 0),
+        LOOK(2, 0),
+        CHARGE(3, 1),
+        REFUND(4, 1),
+        FORGET(5, 1),
+        SLOT(6, 2),
+        RENEW(7, 2),
+        RELEASE(8, 2),
+        GUARD(9, 4),
+        RETURN_PROBE(10, 4),
+        REPORT(11, 4),
+        OVERDUE(12, 4);
 
-        private final int code;
+        final int code;
+        final int partBit;
 
-        Instruction(int code) {
+        Instruction(int code, int partBit) {
             this.code = code;
+            this.partBit = partBit;
         }
+    }
 
-        int code() {
-            return code;
-        }
+    private Script(int variant) {
+        Stream<String> optional = IntStream.range(0, OPTIONAL_PARTS.size())
+                .filter(bit -> (variant >> bit & 1) == 1)
+                .mapToObj(OPTIONAL_PARTS::get);
+        text = Stream.concat(Stream.concat(Stream.of("input", "windows"), optional), Stream.of("main"))
+                .map(Script::part)
+                .collect(Collectors.joining("\n"))
+                .getBytes(UTF_8);
+        sha = HexFormat.of().formatHex(digest("SHA-1").digest(text)).getBytes(US_ASCII);
+    }
+
+    /** The first call reads the jar. */
+    static Script variant(int partBits) {
+        return VARIANTS.get(partBits);
     }
 
     static MessageDigest digest(String algorithm) {

@@ -20,8 +20,7 @@ final class TokenHold implements Hold {
     private boolean denied;
     private long spentAt;
     private long used;
-    private long resetAsFound;
-    private long resetAfterSpend;
+    private long reset;
     private long retry;
 
     TokenHold(Claim.Tokens claim, StoreKey key, Outbox outbox, KnownDenials denials) {
@@ -40,25 +39,20 @@ final class TokenHold implements Hold {
 
     @Override
     public void write(Call call, int more) {
-        call.instruction(Instruction.TOKENS, key)
-                .number(more)
-                .number(claim.rate().limit())
-                .number(window())
-                .number(claim.cost())
-                .expect(5);
+        call.instruction(Instruction.TOKENS, key, more, claim.rate().limit(), window(), claim.cost())
+                .expect(2, 4);
     }
 
     @Override
     public void read(long now, DoubleBuffer reply) {
         spentAt = now;
         used = (long) reply.get();
-        long sinceLastSpend = (long) reply.get();
-        resetAsFound = (long) reply.get();
-        resetAfterSpend = (long) reply.get();
-        retry = (long) reply.get();
+        reset = (long) reply.get();
         denied = claim.cost() > claim.rate().limit() - used;
         if (denied) {
-            denials.remember(claim, askedInEpoch, askedAt, sinceLastSpend, left(0), resetAsFound, retry);
+            retry = (long) reply.get();
+            long sinceLastSpend = (long) reply.get();
+            denials.remember(claim, askedInEpoch, askedAt, sinceLastSpend, left(0), reset, retry);
         }
     }
 
@@ -69,8 +63,9 @@ final class TokenHold implements Hold {
 
     @Override
     public Standing standing(boolean allowed) {
-        long reset = Micros.toMillis(allowed ? resetAfterSpend : resetAsFound);
-        return new Standing(claim, denied, left(allowed ? claim.cost() : 0), reset, Micros.toMillis(retry), 0);
+        // A first spend that another lane's denial takes back leaves nothing to return.
+        long resetMillis = allowed || used > 0 ? Micros.toMillis(reset) : 0;
+        return new Standing(claim, denied, left(allowed ? claim.cost() : 0), resetMillis, Micros.toMillis(retry), 0);
     }
 
     @Override
@@ -81,13 +76,9 @@ final class TokenHold implements Hold {
     void correct(long actual) {
         if (actual > claim.cost()) {
             long debt = Math.min(actual - claim.cost(), MOST_DEBT);
-            change(call ->
-                    call.instruction(Instruction.CHARGE, key).number(window()).number(debt));
+            change(call -> call.instruction(Instruction.CHARGE, key, window(), debt, 0, 0));
         } else if (actual < claim.cost()) {
-            change(call -> call.instruction(Instruction.REFUND, key)
-                    .number(window())
-                    .number(claim.cost() - actual)
-                    .number(spentAt));
+            change(call -> call.instruction(Instruction.REFUND, key, window(), claim.cost() - actual, spentAt, 0));
         }
     }
 

@@ -66,11 +66,10 @@ final class TrackerClient {
         closed = true;
     }
 
-    /** The numbers that the script's instructions take of a tracker's settings. */
-    static Call describe(Call call, Tracker tracker) {
-        return call.number(ttl(tracker))
-                .number(tracker.maxSamples())
-                .number(Math.min(tracker.minSamples(), tracker.maxSamples()));
+    /** An instruction whose last three numbers are the tracker's settings. */
+    static Call withSettings(Call call, Instruction instruction, StoreKey key, long first, Tracker tracker) {
+        int least = Math.min(tracker.minSamples(), tracker.maxSamples());
+        return call.instruction(instruction, key, first, ttl(tracker), tracker.maxSamples(), least);
     }
 
     static long ttl(Tracker tracker) {
@@ -104,11 +103,7 @@ final class TrackerClient {
         }
         told.compute(threshold, (same, old) -> overdue == 0 ? null : new Told(overdue, now));
         outbox.add(
-                key.lane(),
-                call -> call.instruction(Instruction.OVERDUE, key)
-                        .number(ttl(settings))
-                        .number(threshold)
-                        .number(overdue));
+                key.lane(), call -> call.instruction(Instruction.OVERDUE, key, ttl(settings), threshold, overdue, 0));
     }
 
     private final class OpenSample implements Measurement {
@@ -144,10 +139,7 @@ final class TrackerClient {
         public void report(long latencyMillis) {
             if (!ended) {
                 discard();
-                outbox.add(
-                        key.lane(),
-                        call -> describe(call.instruction(Instruction.REPORT, key), tracker)
-                                .number(latencyMillis));
+                outbox.add(key.lane(), call -> withSettings(call, Instruction.REPORT, key, latencyMillis, tracker));
             }
         }
 

@@ -1,25 +1,14 @@
--- The claims that follow are checked, and take nothing. It has no key.
-function instructions.look()
-  at, keyAt = at + 1, keyAt - 1
-  return instructions.next(false)
+-- LOOK: the claims that follow are checked, and take nothing. It has no key.
+instructions[2] = function()
+  keyAt = keyAt - 1
+  return runNext(false)
 end
 
--- By their codes, as in Script.Instruction.
-local byCode = {
-  instructions.tokens, instructions.slot, instructions.guard, instructions.look,
-  instructions.charge, instructions.refund, instructions.forget,
-  instructions.renew, instructions.release,
-  instructions.report, instructions.overdue, instructions.returnProbe,
-}
-
-local function runNext(allowed)
-  keyAt = keyAt + 1
-  return byCode[input[at]](allowed, keys[keyAt])
-end
-instructions.next = runNext
-
+local inputLength = #input
 while at <= inputLength do
   runNext(true)
 end
-storeTrackers()
+if afterLast then
+  afterLast()
+end
 return pack('<' .. string.rep('d', replyLength), unpack(reply, 1, replyLength))

@@ -10,16 +10,14 @@ local function hold(key, lease, length)
   end
 end
 
--- Replies: the slots held before.
-function instructions.slot(allowed, key)
-  local more, limit, lease, length = input[at + 1], input[at + 2], input[at + 3], input[at + 4]
-  at = at + 5
+-- SLOT replies: the slots held before.
+instructions[6] = function(allowed, key, more, limit, lease, length)
   local held = call('ZCOUNT', key, now + 1, '+inf')
   replyLength = replyLength + 1
   reply[replyLength] = held
   allowed = allowed and held < limit
   if more == 1 then
-    allowed = instructions.next(allowed)
+    allowed = runNext(allowed)
   end
   if allowed then
     hold(key, lease, length)
@@ -27,13 +25,12 @@ function instructions.slot(allowed, key)
   return allowed
 end
 
--- It also puts back a lease that the server has lost, since its request is still running.
-function instructions.renew(_, key)
-  hold(key, input[at + 1], input[at + 2])
-  at = at + 3
+-- RENEW also puts back a lease that the server has lost, since its request is still running.
+instructions[7] = function(_, key, lease, length)
+  hold(key, lease, length)
 end
 
-function instructions.release(_, key)
-  call('ZREM', key, pack('<dd', worker, input[at + 1]))
-  at = at + 2
+-- RELEASE
+instructions[8] = function(_, key, lease)
+  call('ZREM', key, pack('<dd', worker, lease))
 end

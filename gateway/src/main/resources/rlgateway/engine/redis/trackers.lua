@@ -17,7 +17,7 @@ local function loadTracker(key)
   return tracker
 end
 
-local function storeTrackers()
+afterLast = function()
   for key, ttl in pairs(trackerLives) do
     call('SET', key, cmsgpack.pack(trackers[key]), 'PX', millisUntil(now + math.max(ttl, OVERDUE_LIFE)))
   end
@@ -47,11 +47,11 @@ local function nextProbe(since, threshold)
   return now + math.min(math.max(math.floor((now - since) / 4), threshold * 1000), LONGEST_PROBE_GAP)
 end
 
--- Latencies and thresholds are in milliseconds. Replies: the latency, until the claim could be met, and for a request
--- that went as the probe when that was due and when the next is.
-function instructions.guard(allowed, key)
-  local more, ttl, most, least, guard, threshold, overdue = unpack(input, at + 1, at + 7)
-  at = at + 8
+-- GUARD has three more numbers; latencies and thresholds are in milliseconds. It replies: the latency, the time until
+-- the claim could be met, and for a request that went as the probe, when that was due and when the next is.
+instructions[9] = function(allowed, key, more, ttl, most, least)
+  local guard, threshold, overdue, following = read('<ddd', input, at)
+  at = following
   local tracker = loadTracker(key)
   local latency, closure = latencyOf(tracker, ttl, most, least, threshold, overdue), tracker.closed[guard]
   if (latency >= threshold) ~= (closure ~= nil) then
@@ -63,7 +63,7 @@ function instructions.guard(allowed, key)
   replyLength = r + 4
   allowed = allowed and retry == 0
   if more == 1 then
-    allowed = instructions.next(allowed)
+    allowed = runNext(allowed)
   end
   if allowed and closure then
     reply[r + 3], reply[r + 4] = closure[2], nextProbe(closure[1], threshold)
@@ -72,18 +72,16 @@ function instructions.guard(allowed, key)
   return allowed
 end
 
-function instructions.returnProbe(_, key)
-  local ttl, guard, due, following = unpack(input, at + 1, at + 4)
-  at = at + 5
+-- RETURN_PROBE
+instructions[10] = function(_, key, ttl, guard, due, following)
   local closure = loadTracker(key).closed[guard]
   if closure and closure[2] == following then
     closure[2], trackerLives[key] = due, ttl
   end
 end
 
-function instructions.report(_, key)
-  local ttl, most, least, latency = unpack(input, at + 1, at + 4)
-  at = at + 5
+-- REPORT
+instructions[11] = function(_, key, latency, ttl, most, least)
   local tracker = loadTracker(key)
   local count, times, lows = tracker.count + 1, tracker.times, tracker.lows
   times[#times + 1] = now
@@ -100,9 +98,8 @@ function instructions.report(_, key)
   tracker.count, trackerLives[key] = count, ttl
 end
 
-function instructions.overdue(_, key)
-  local ttl, threshold, overdue = unpack(input, at + 1, at + 3)
-  at = at + 4
+-- OVERDUE
+instructions[12] = function(_, key, ttl, threshold, overdue)
   local tracker = loadTracker(key)
   local workers = tracker.overdue[threshold] or {}
   workers[worker] = overdue > 0 and { overdue, now + OVERDUE_LIFE } or nil

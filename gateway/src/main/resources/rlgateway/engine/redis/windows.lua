@@ -3,9 +3,9 @@
 -- first. Most spends read and write the head alone, and leave the expiry where it is.
 local HEAD, ENTRY, ENTRY_SIZE = '<dddd', '<dd', 16
 
-local function cellStart(time, window)
-  local cell = math.ceil(window / 32)
-  return time - time % cell, cell
+-- A 32nd, rounded up.
+local function cellOf(window)
+  return (window + -window % 32) / 32
 end
 
 local function allEntries(key, newestAt, newest)
@@ -37,9 +37,9 @@ end
 local function storeWindow(key, window, used, entries)
   local oldestAt = read(ENTRY, entries)
   local newestAt, newest = read(ENTRY, entries, #entries - ENTRY_SIZE + 1)
-  local start, cell = cellStart(newestAt, window)
+  local cell = cellOf(window)
   local value = pack(HEAD, used, oldestAt, newestAt, newest) .. entries:sub(1, -ENTRY_SIZE - 1)
-  call('SET', key, value, 'PX', millisUntil(start + cell + window))
+  call('SET', key, value, 'PX', millisUntil(newestAt - newestAt % cell + cell + window))
   return oldestAt
 end
 
@@ -47,7 +47,7 @@ end
 local function spend(key, window, tokens, used, oldestAt, newestAt, newest, entries)
   -- After a failover the clock may be behind the entries.
   local time = now > newestAt and now or newestAt
-  if newest == 0 or newestAt < cellStart(time, window) then
+  if newest == 0 or newestAt < time - time % cellOf(window) then
     entries = (entries or allEntries(key, newestAt, newest)) .. pack(ENTRY, time, tokens)
   elseif entries then
     entries = entries:sub(1, -ENTRY_SIZE - 1) .. pack(ENTRY, time, newest + tokens)
@@ -74,58 +74,24 @@ local function timeOfToken(tokens, entries)
   return time
 end
 
--- Replies: tokens used before, time since the last spend, until the next tokens return (as found, then after the
--- spend), and until the claim could be met.
-function instructions.tokens(allowed, key)
-  local more, limit, window, cost = input[at + 1], input[at + 2], input[at + 3], input[at + 4]
-  at = at + 5
+-- TOKENS replies: the tokens used before, and the time until the next return. If it cannot be met, also the time until
+-- it could be, and that since the last spend.
+instructions[1] = function(allowed, key, more, limit, window, cost)
   local used, oldestAt, newestAt, newest, entries = loadWindow(key, window)
-  local short, retry = used + cost - limit, 0
-  if short > 0 and cost <= limit then
-    retry = (short == 1 and oldestAt or timeOfToken(short, entries or allEntries(key, newestAt, newest))) + window - now
+  local short, r = used + cost - limit, replyLength + 2
+  reply[r - 1], reply[r], replyLength = used, 0, r
+  if short > 0 then
+    local freedAt = short == 1 and oldestAt or timeOfToken(short, entries or allEntries(key, newestAt, newest))
+    reply[r + 1], reply[r + 2], replyLength = cost <= limit and freedAt + window - now or 0, now - newestAt, r + 2
+    allowed = false
   end
-  local reset, r = newest > 0 and oldestAt + window - now or 0, replyLength
-  reply[r + 1], reply[r + 2], reply[r + 3], reply[r + 4], reply[r + 5] = used, now - newestAt, reset, reset, retry
-  replyLength = r + 5
-  allowed = allowed and short <= 0
   if more == 1 then
-    allowed = instructions.next(allowed)
+    allowed = runNext(allowed)
   end
   if allowed and cost > 0 then
-    reply[r + 4] = spend(key, window, cost, used, oldestAt, newestAt, newest, entries) + window - now
+    reply[r] = spend(key, window, cost, used, oldestAt, newestAt, newest, entries) + window - now
+  elseif newest > 0 then
+    reply[r] = oldestAt + window - now
   end
   return allowed
-end
-
-function instructions.charge(_, key)
-  local window, tokens = input[at + 1], input[at + 2]
-  at = at + 3
-  spend(key, window, tokens, loadWindow(key, window))
-end
-
--- Takes tokens out of the entry that they joined, unless it has expired and they are back already.
-function instructions.refund(_, key)
-  local window, tokens, spentAt = input[at + 1], input[at + 2], input[at + 3]
-  at = at + 4
-  local used, _, newestAt, newest, entries = loadWindow(key, window)
-  entries = entries or allEntries(key, newestAt, newest)
-  local start, cell = cellStart(spentAt, window)
-  for offset = #entries - ENTRY_SIZE + 1, 1, -ENTRY_SIZE do
-    local time, count = read(ENTRY, entries, offset)
-    if start <= time and time < start + cell then
-      local rest = count > tokens and pack(ENTRY, time, count - tokens) or ''
-      entries = entries:sub(1, offset - 1) .. rest .. entries:sub(offset + ENTRY_SIZE)
-      if entries == '' then
-        call('DEL', key)
-      else
-        storeWindow(key, window, used - math.min(count, tokens), entries)
-      end
-      return
-    end
-  end
-end
-
-function instructions.forget(_, key)
-  at = at + 1
-  call('DEL', key)
 end

@@ -39,7 +39,7 @@ public final class Connection {
     private Consumer<Fault> onClose = fault -> {};
     private @Nullable Fault closedBy;
     private int silentChecks;
-    private boolean scriptSent;
+    private int scriptsSent;
 
     /** @param patience how long the server may owe an answer and send nothing */
     Connection(Vertx vertx, NetSocket socket, Duration patience) {
@@ -71,15 +71,18 @@ public final class Connection {
         return question.answer().future();
     }
 
-    /** True once: the first call on a connection carries the script's text, and those behind it can name its hash. */
-    public boolean needsScript() {
-        boolean first = !scriptSent;
-        scriptSent = true;
+    /** True once for each number below 32: the first call carries a script's text, and later ones its hash. */
+    public boolean needsScript(int number) {
+        boolean first = (scriptsSent >> number & 1) == 0;
+        scriptsSent |= 1 << number;
         return first;
     }
 
     void onClose(Consumer<Fault> listener) {
         onClose = listener;
+        if (closedBy != null) {
+            listener.accept(closedBy);
+        }
     }
 
     void close(Fault why) {

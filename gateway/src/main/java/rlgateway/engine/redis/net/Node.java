@@ -108,8 +108,8 @@ public final class Node {
         }
         long openedAt = System.nanoTime();
         connection = opened;
-        opened.onClose(why -> lost(why, System.nanoTime() - openedAt >= SOUND_NANOS));
         dialer.events.info("redis_connected", "server", address);
+        opened.onClose(why -> lost(why, System.nanoTime() - openedAt >= SOUND_NANOS));
         takeWaiting().forEach(this::send);
     }
 
