@@ -16,6 +16,7 @@ import rlgateway.config.InvalidConfiguration;
 public final class Rehearsal {
     private static final String CONFIGURATION = """
             listen = "127.0.0.1:0"
+            admin.listen = "127.0.0.1:0"
             workers = 1
             buckets.once { key = "$remote_addr", rate = "1/min" }
             trackers.backend { ttl = 10s }

@@ -23,6 +23,7 @@ import rlgateway.rules.settings.AccessLogSettings;
 import rlgateway.rules.settings.AccessLogSettings.Destination;
 import rlgateway.rules.settings.AccessLogSettings.Format;
 import rlgateway.rules.settings.LogField;
+import rlgateway.testing.Tool;
 
 class AccessLogTest {
     private static final Format TARGET = new Format.Custom(List.of("", ""), List.of(LogField.REQUEST_URI));
@@ -149,6 +150,35 @@ class AccessLogTest {
         log.close();
         assertThat(log.lostLines()).isEqualTo(7);
         assertThat(told.get(0)).contains("access_log_lines_lost", "No space left");
+    }
+
+    /** Logs 15 lines of 100 bytes, and prints how many were lost. */
+    static final class FillsItsDisk {
+        private FillsItsDisk() {}
+
+        public static void main(String[] arguments) throws IOException {
+            AccessLog log = logTo(Path.of(arguments[0]), Events.NONE);
+            RequestObserver worker = log.newObserver();
+            IntStream.range(0, 15).forEach(at -> request(worker, "x".repeat(99)));
+            log.close();
+            System.out.print(log.lostLines());
+        }
+    }
+
+    @Test
+    void aDiskThatFillsInMidLineKeepsOnlyWholeLines() throws Exception {
+        Path file = folder.resolve("access.log");
+        String lost = Tool.run(
+                "prlimit",
+                "--fsize=550",
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:-UsePerfData",
+                "-cp",
+                System.getProperty("java.class.path"),
+                FillsItsDisk.class.getName(),
+                file.toString());
+        assertThat(file).hasSize(500);
+        assertThat(lost).endsWith("10");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Claim;
 import rlgateway.engine.Counter;
+import rlgateway.engine.EngineError;
 import rlgateway.engine.Verdict;
 import rlgateway.rules.Key;
 import rlgateway.rules.Rate;
@@ -24,6 +25,8 @@ final class Warmer {
 
     /** The path needs no token, so it must not let anyone load the engine. */
     private static final long REUSE_NANOS = 1_000_000_000;
+
+    private static final long MAX_WAIT_SECONDS = 10;
 
     private final Administered gateway;
     private final Map<Integer, Long> lastVerdicts = new ConcurrentHashMap<>();
@@ -63,7 +66,10 @@ final class Warmer {
                     double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - start) / 1e3;
                     answer.complete(describe(worker, verdict).put("admission_ms", millis));
                 }));
-        return answer.future();
+        // A worker that is stuck must not keep the others' answers back.
+        return answer.future()
+                .timeout(MAX_WAIT_SECONDS, TimeUnit.SECONDS)
+                .otherwise(late -> describe(worker, new Verdict.Undecided(EngineError.TIMEOUT)));
     }
 
     private JsonObject describe(int worker, Verdict verdict) {

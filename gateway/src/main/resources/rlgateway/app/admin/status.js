@@ -6,7 +6,7 @@ const KINDS = ['allowed', 'denied', 'failed', 'other'];
 const LABELS = { allowed: 'Allowed', denied: 'Denied', failed: 'Failed (no verdict)', other: 'Refused or aborted' };
 const RATE_SECONDS = 5;
 const POLL_MILLIS = 1000;
-const MAX_RULES = 8;
+const MAX_RANKED = 6;
 
 let status = null;
 // How many seconds before now the pointer is on the chart, or null.
@@ -69,8 +69,8 @@ function roundedUp(value) {
   return power * [1, 2, 3, 4, 6, 8, 10].find(step => step * power >= value && step * power % 2 === 0);
 }
 
-// A young gateway shows one minute, so that its first seconds are not lost at the edge.
-const chartSeconds = () => Math.max(60, Math.ceil(status.history.allowed.length / 30) * 30);
+// The time axis grows with a young gateway's history.
+const chartSeconds = () => Math.max(60, status.history.allowed.length);
 
 function chart(history, top, gap, label) {
   const svgElement = (tag, attributes) => {
@@ -108,7 +108,7 @@ function showTraffic() {
   const roomForGaps = byId('plot').clientWidth > 5 * seconds;
   show('scale', [top, top / 2, 0].map(value => div('', text('quiet', compact.format(value)))));
   show('chart', [chart(history, top, roomForGaps ? 0.18 : 0, 'Requests a second')]);
-  show('times', [`${seconds} s ago`, `${seconds / 2} s ago`, 'now'].map(words => text('', words)));
+  show('times', [`${seconds} s ago`, `${Math.round(seconds / 2)} s ago`, 'now'].map(words => text('', words)));
   byId('cursor').hidden = pointedAge === null;
   byId('cursor').style.right = `${100 * (pointedAge + 0.5) / seconds}%`;
 }
@@ -132,14 +132,14 @@ function showLocations() {
 }
 
 function ranking(id, entries, describe, whenEmpty) {
-  show(id, entries.map(entry => div('item',
+  show(id, entries.slice(0, MAX_RANKED).map(entry => div('item',
     row([...describe(entry), entry.shadow && pill('shadow', 'shadow')], text('strong', count(entry.count))),
     meter(entry.shadow ? 'shadow' : 'denied', entry.count / entries[0].count))), whenEmpty);
 }
 
 function showDenials() {
   const rules = status.denials.filter(rule => rule.count).sort((one, other) => other.count - one.count);
-  ranking('rules', rules.slice(0, MAX_RULES), entry => [entry.rule], 'No rule has denied a request.');
+  ranking('rules', rules, entry => [entry.rule], 'No rule has denied a request.');
   ranking('keys', status.most_denied,
     entry => [make('code', 'name', entry.key), ' ', text('quiet', entry.rule)], 'Nobody is being denied.');
 }

@@ -2,17 +2,22 @@ package rlgateway.app.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import rlgateway.engine.redis.RedisServer;
 import rlgateway.testing.AdminClient;
 import rlgateway.testing.Await;
+import rlgateway.testing.Backend;
 import rlgateway.testing.Response;
 import rlgateway.testing.RunningGateway;
+import rlgateway.testing.Wire;
 
 class AdminCommandsTest {
     private static final String RULES = AdminClient.SETTING + """
@@ -59,6 +64,32 @@ class AdminCommandsTest {
 
         assertThat(GATEWAY.get(path, header, another).status()).isEqualTo(200);
         assertThat(GATEWAY.get(path, header, another).status()).isEqualTo(429);
+    }
+
+    @Test
+    void onRedisAResetReachesAnotherGatewayAndSaysWhenItFails() {
+        try (RedisServer redis = RedisServer.start()) {
+            String rules = RULES + "defaults.fail = close\nengine { type = redis, timeout = 10s, url = \"" + redis.url()
+                    + "\" }\n";
+            try (RunningGateway one = RunningGateway.start(rules);
+                    RunningGateway other = RunningGateway.start(rules)) {
+                assertThat(one.get("/ip").status()).isEqualTo(200);
+                assertThat(other.get("/ip").status()).isEqualTo(429);
+
+                assertThat(AdminClient.of(one)
+                                .post("/reset", "bucket=ip&key=127.0.0.1")
+                                .status())
+                        .isEqualTo(200);
+                Await.until("the other gateway admits", () -> other.get("/ip").status() == 200);
+
+                redis.kill();
+                assertThat(AdminClient.of(one)
+                                .post("/reset", "bucket=ip&key=127.0.0.1")
+                                .status())
+                        .isEqualTo(503);
+                assertThat(AdminClient.of(one).get("/warm").status()).isEqualTo(503);
+            }
+        }
     }
 
     @Test
@@ -128,16 +159,26 @@ class AdminCommandsTest {
 
     @Test
     void aDrainTurnsOnlyReadinessOff() throws Exception {
-        RunningGateway gateway = RunningGateway.start(RULES + "drain-delay = 2s\n");
-        AdminClient admin = AdminClient.of(gateway);
-        assertThat(admin.get("/ready").status()).isEqualTo(200);
-        FutureTask<Boolean> drain = new FutureTask<>(() -> {
-            gateway.gateway().drain();
-            return true;
-        });
-        new Thread(drain).start();
-        Await.until("it is not ready", () -> admin.get("/ready").status() == 503);
-        assertThat(admin.get("/live").status()).isEqualTo(200);
-        drain.get();
+        CompletableFuture<HttpServerRequest> held = new CompletableFuture<>();
+        try (Backend backend = new Backend(held::complete);
+                RunningGateway gateway = RunningGateway.start(
+                        AdminClient.SETTING + "locations = [ { upstream = \"" + backend.url() + "\" } ]");
+                Wire client = gateway.connect()) {
+            AdminClient admin = AdminClient.of(gateway);
+            assertThat(admin.get("/ready").status()).isEqualTo(200);
+            client.request("GET", "/");
+            held.get();
+            FutureTask<Boolean> drain = new FutureTask<>(() -> {
+                gateway.gateway().drain();
+                return true;
+            });
+            new Thread(drain).start();
+
+            Await.until("it is not ready", () -> admin.get("/ready").status() == 503);
+            assertThat(admin.get("/live").status()).isEqualTo(200);
+            assertThat(admin.metrics()).containsEntry("rl_gateway_draining", 1.0);
+            held.get().response().end();
+            drain.get();
+        }
     }
 }
