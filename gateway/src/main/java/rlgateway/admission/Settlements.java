@@ -40,8 +40,7 @@ final class Settlements {
     /** @return false if the bill needs a value that the head does not have */
     private static boolean settleByHead(Bill bill, int status, UnaryOperator<String> header) {
         Bucket.Settlement terms = bill.terms();
-        if (terms.refundStatus().contains(status)
-                || (!terms.countStatus().isEmpty() && !terms.countStatus().contains(status))) {
+        if (terms.refunds(status)) {
             bill.settle(0);
             return true;
         }

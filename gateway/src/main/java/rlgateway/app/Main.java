@@ -6,6 +6,9 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import rlgateway.app.offline.cases.TestCommand;
+import rlgateway.app.offline.explain.ExplainCommand;
+import rlgateway.app.offline.replay.ReplayCommand;
 import rlgateway.app.probe.ProbeCommand;
 import rlgateway.config.InvalidConfiguration;
 
@@ -21,6 +24,9 @@ import rlgateway.config.InvalidConfiguration;
             DemoCommand.class,
             RunCommand.class,
             CheckCommand.class,
+            ExplainCommand.class,
+            TestCommand.class,
+            ReplayCommand.class,
             ProbeCommand.class,
             CompletionCommand.class
         })

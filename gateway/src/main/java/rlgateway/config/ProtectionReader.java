@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 import rlgateway.rules.Bucket;
 import rlgateway.rules.Guard;
 import rlgateway.rules.Protection;
-import rlgateway.rules.Scope;
 import rlgateway.rules.Template;
 import rlgateway.rules.Tracker;
 
@@ -81,7 +80,7 @@ final class ProtectionReader {
                 fail.of(location).orElse(Protection.Fail.OPEN),
                 failStatus.of(location),
                 failLocalShare.of(location));
-        if (engine.isRemote() && !defaultsSayFail && !location.has("fail") && asksEngine(protection)) {
+        if (engine.isRemote() && !defaultsSayFail && !location.has("fail") && protection.asksEngine()) {
             location.at("fail")
                     .error("is missing, and the engine may give no decision; write fail = open, close or local, here"
                             + " or in defaults");
@@ -96,11 +95,5 @@ final class ProtectionReader {
         Stream.concat(above.stream(), own.stream())
                 .forEach(rule -> rules.merge(name.apply(rule), rule, (one, other) -> inShadow.test(one) ? other : one));
         return List.copyOf(rules.values());
-    }
-
-    private static boolean asksEngine(Protection protection) {
-        return protection.buckets().stream().anyMatch(bucket -> !bucket.shadow() && bucket.scope() == Scope.ENGINE)
-                || protection.guards().stream()
-                        .anyMatch(guard -> !guard.shadow() && guard.tracker().scope() == Scope.ENGINE);
     }
 }

@@ -13,7 +13,7 @@ import rlgateway.rules.Template;
 import rlgateway.rules.Variable;
 
 /** Makes a key fit to be shown. Whatever is not known to be harmless is taken for a credential. For one thread. */
-final class KeyMask {
+public final class KeyMask {
     private static final Set<Variable> HARMLESS = Set.of(
             RequestVariable.REMOTE_ADDR,
             RequestVariable.HOST,
@@ -31,11 +31,11 @@ final class KeyMask {
     private final byte[] salt;
     private final MessageDigest sha256 = Sha256.newDigest();
 
-    KeyMask(long salt) {
+    public KeyMask(long salt) {
         this.salt = ByteBuffer.allocate(Long.BYTES).putLong(salt).array();
     }
 
-    String show(Template template, Key key) {
+    public String show(Template template, Key key) {
         List<Variable> variables = template.variables();
         if (key.byAddress() || variables.isEmpty()) {
             return key.values().get(0);

@@ -50,7 +50,11 @@ public record Bucket(
             Set<Integer> countStatus,
             Set<Integer> refundStatus,
             @Nullable String header,
-            @Nullable String jsonPointer) {}
+            @Nullable String jsonPointer) {
+        public boolean refunds(int status) {
+            return refundStatus.contains(status) || (!countStatus.isEmpty() && !countStatus.contains(status));
+        }
+    }
 
     public Bucket inShadow() {
         return new Bucket(name, key, rate, cost, inFlight, whenMissing, scope, true, wireName, settlement, maxWait);

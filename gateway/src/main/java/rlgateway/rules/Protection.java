@@ -24,6 +24,13 @@ public record Protection(
         LOCAL
     }
 
+    /** Whether the verdict may depend on the configured engine, and so on {@link #fail}. */
+    public boolean asksEngine() {
+        return buckets.stream().anyMatch(bucket -> !bucket.shadow() && bucket.scope() == Scope.ENGINE)
+                || guards.stream()
+                        .anyMatch(guard -> !guard.shadow() && guard.tracker().scope() == Scope.ENGINE);
+    }
+
     boolean restricts() {
         for (Bucket bucket : buckets) {
             if (!bucket.shadow()) {

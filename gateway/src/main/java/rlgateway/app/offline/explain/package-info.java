@@ -1,0 +1,5 @@
+/** The {@code explain} command. */
+@NullMarked
+package rlgateway.app.offline.explain;
+
+import org.jspecify.annotations.NullMarked;
