@@ -12,7 +12,8 @@ import rlgateway.engine.Clock;
  *
  * <p>{@code base} cannot be an average of what is seen under load: it would drift up with the queue until the backend
  * collapses. Nor can it be the lowest sample, which is some cached reply's. So while requests are being denied it is
- * measured now and then, as the mean at a limit low enough to empty the queue.
+ * measured now and then, as the mean at a limit low enough to empty the queue. That works only if every gateway before
+ * the backend holds back at once, so they all do it on the same beat of the wall clock.
  */
 final class AdaptiveLimit {
     static final int START = 20;
@@ -20,45 +21,49 @@ final class AdaptiveLimit {
     private static final int MOST = 100_000;
     private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int ROUND_SAMPLES = 30;
-
-    /** Where latencies vary widely, a round goes on until its mean is this sure, or noise would pass for a queue. */
-    private static final double STANDARD_ERROR = 0.1;
-
-    private static final int MOST_ROUND_SAMPLES = 300;
+    private static final int MEASURING_SAMPLES = 8;
     private static final double TOLERANCE = 1.3;
     private static final double STEP = 0.3;
 
     /** A settled limit is less than this many times the capacity, so dividing by it leaves no queue. */
     private static final double MEASURING_DIVISOR = 2.5;
 
-    private static final long MEASURE_EVERY_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long BEAT_MILLIS = 10_000;
 
-    /** Measuring costs throughput, so a slow backend is measured at most this small a part of the time. */
-    private static final int PAUSE_PER_MEASURING = 20;
+    /** Measuring costs throughput, so a slow backend's beats are at least this many of its latencies apart. */
+    private static final int LATENCIES_PER_BEAT = 80;
 
     /** A base that falls by more than this was taken with a queue, and the new one may be too. */
     private static final double SUSPECT_FALL = 0.8;
 
+    private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private enum Phase {
+        ADJUSTING,
+        MEASURING,
+        /** Measuring off the beat, when others may be keeping a queue: this can only lower the base. */
+        RECHECKING
+    }
+
     private final Clock clock;
-    private double limit = START;
     private volatile int enforced = START;
     private volatile boolean denied;
-    private double baseNanos;
+    private boolean deniedLastRound;
+    private double limit = START;
+    private Phase phase = Phase.ADJUSTING;
+    private Round round;
     private int clearRounds;
-    private boolean measuring;
-    private long measuringSince;
-    private long nextMeasuring;
-
-    private long roundStart;
-    private double sumNanos;
-    private double sumOfSquares;
-    private int samples;
-    private long mostHeld;
+    private double lastMeanNanos;
+    private double samplesForBase = MEASURING_SAMPLES;
+    private double baseNanos;
+    private boolean baseSuspect = true;
+    private long baseTakenAt;
+    private long lastSampleEpochMillis;
 
     AdaptiveLimit(Clock clock) {
         this.clock = clock;
-        roundStart = clock.nanos();
-        nextMeasuring = roundStart;
+        round = new Round(clock.nanos());
+        baseTakenAt = round.start - RECHECK_NANOS;
     }
 
     int limit() {
@@ -66,7 +71,7 @@ final class AdaptiveLimit {
     }
 
     synchronized long idleNanos() {
-        return clock.nanos() - roundStart;
+        return clock.nanos() - round.start;
     }
 
     void denied() {
@@ -82,51 +87,118 @@ final class AdaptiveLimit {
      */
     synchronized void sample(long latencyNanos, long held, boolean answered) {
         long now = clock.nanos();
-        if ((!answered && latencyNanos <= TOLERANCE * baseNanos)
-                || (measuring && (now - roundStart < 0 || held > enforced))) {
+        if (beatHasPassed() && (denied || deniedLastRound) && baseNanos > 0) {
+            begin(Phase.MEASURING, now);
+        }
+        if (phase != Phase.ADJUSTING && now - round.start >= Math.max(ROUND_NANOS, (long) (2 * lastMeanNanos))) {
+            endMeasuring(now);
             return;
         }
-        sumNanos += latencyNanos;
-        sumOfSquares += (double) latencyNanos * latencyNanos;
-        mostHeld = Math.max(mostHeld, held);
-        if (++samples >= ROUND_SAMPLES && now - roundStart >= ROUND_NANOS && meanIsSure()) {
-            endRound(Math.max(1, sumNanos / samples), now);
+        if (now - round.start < 0 || (!answered && latencyNanos <= TOLERANCE * baseNanos)) {
+            return;
+        }
+        round.add(latencyNanos, held);
+        if (phase == Phase.ADJUSTING
+                && now - round.start >= ROUND_NANOS
+                && round.samples >= round.samplesNeeded(ROUND_SAMPLES)) {
+            begin(endRound(now), now);
         }
     }
 
-    private boolean meanIsSure() {
-        double mean = sumNanos / samples;
-        double variance = sumOfSquares / samples - mean * mean;
-        return samples >= MOST_ROUND_SAMPLES || variance / samples <= Math.pow(STANDARD_ERROR * mean, 2);
-    }
-
-    private void endRound(double mean, long now) {
-        roundStart = now;
-        if (measuring) {
-            measuring = false;
-            long pause = Math.max(MEASURE_EVERY_NANOS, PAUSE_PER_MEASURING * (now - measuringSince));
-            nextMeasuring = mean < SUSPECT_FALL * baseNanos ? now + pause / 10 : now + pause;
-            baseNanos = mean;
-        } else if (baseNanos == 0) {
-            baseNanos = mean;
-        } else if (denied && now - nextMeasuring >= 0) {
-            measuring = true;
-            measuringSince = now;
-            // The round starts once the queue has drained, and slow replies have had time to come as well as fast ones.
-            roundStart = now + (long) (2 * mean);
-        } else if (denied || mostHeld >= limit / 2) {
-            // A limit that is far from reached says nothing about the backend, and must not grow without end.
-            double gradient = Math.min(1, Math.max(0.5, TOLERANCE * baseNanos / mean));
-            // Denials with no sign of a queue are needless, so each such round in a row takes a longer step.
-            clearRounds = denied && gradient == 1 ? clearRounds + 1 : 0;
-            double room = Math.min(limit, Math.max(1, clearRounds) * Math.sqrt(limit));
-            limit = Math.min(MOST, (1 - STEP) * limit + STEP * (limit * gradient + room));
+    /** Ends by the clock and not by a count of samples, or the first gateway to finish would spoil it for the rest. */
+    private void endMeasuring(long now) {
+        // Judged by their own spread, a few samples that happen to lack the slow replies would seem the surest.
+        double sureness = Math.min(1, round.samples / samplesForBase);
+        double measured = round.samples == 0 ? baseNanos : round.meanNanos();
+        baseSuspect = measured < SUSPECT_FALL * baseNanos;
+        if (phase == Phase.MEASURING || measured < baseNanos) {
+            baseNanos += sureness * (measured - baseNanos);
         }
-        enforced = (int) Math.max(1, measuring ? limit / MEASURING_DIVISOR : limit);
+        baseTakenAt = now;
+        // The lowered limit has caused denials of its own.
         denied = false;
-        sumNanos = 0;
-        sumOfSquares = 0;
-        samples = 0;
-        mostHeld = 0;
+        begin(Phase.ADJUSTING, now);
+    }
+
+    private boolean beatHasPassed() {
+        long beat = BEAT_MILLIS;
+        // Doubling keeps the slower beats on the faster ones.
+        while (beat * 1e6 < LATENCIES_PER_BEAT * baseNanos) {
+            beat *= 2;
+        }
+        long before = lastSampleEpochMillis;
+        lastSampleEpochMillis = clock.epochMillis();
+        return before / beat != lastSampleEpochMillis / beat;
+    }
+
+    /** @return what the next round is for */
+    private Phase endRound(long now) {
+        double mean = round.meanNanos();
+        deniedLastRound = denied;
+        denied = false;
+        boolean first = lastMeanNanos == 0;
+        lastMeanNanos = mean;
+        samplesForBase = round.samplesNeeded(MEASURING_SAMPLES);
+        if (baseNanos == 0) {
+            // The first round is over before the slow replies have come.
+            baseNanos = first ? 0 : mean;
+        } else if (deniedLastRound && baseSuspect && now - baseTakenAt >= RECHECK_NANOS) {
+            return Phase.RECHECKING;
+        } else if (deniedLastRound || round.mostHeld >= limit / 2) {
+            // A limit that is far from reached says nothing about the backend, and must not grow without end.
+            adjust(Math.min(1, Math.max(0.5, TOLERANCE * baseNanos / mean)));
+        }
+        return Phase.ADJUSTING;
+    }
+
+    private void adjust(double gradient) {
+        // Denials with no sign of a queue are needless, so each such round in a row takes a longer step.
+        clearRounds = deniedLastRound && gradient == 1 ? clearRounds + 1 : 0;
+        double room = Math.min(limit, Math.max(1, clearRounds) * Math.sqrt(limit));
+        limit = Math.min(MOST, (1 - STEP) * limit + STEP * (limit * gradient + room));
+    }
+
+    private void begin(Phase next, long now) {
+        phase = next;
+        boolean adjusting = next == Phase.ADJUSTING;
+        enforced = (int) Math.max(1, adjusting ? limit : limit / MEASURING_DIVISOR);
+        // Measuring starts once the queue has drained, and slow replies have had time to come as well as fast ones.
+        round = new Round(adjusting ? now : now + (long) (2 * lastMeanNanos));
+    }
+
+    /** The samples behind one step. */
+    private static final class Round {
+        private static final int MOST_SAMPLES = 300;
+
+        /** Where latencies vary widely, a mean needs more samples to be this sure, or noise would pass for a queue. */
+        private static final double STANDARD_ERROR = 0.1;
+
+        final long start;
+        long mostHeld;
+        private double sum;
+        private double sumOfSquares;
+        int samples;
+
+        Round(long start) {
+            this.start = start;
+        }
+
+        void add(long latencyNanos, long held) {
+            sum += latencyNanos;
+            sumOfSquares += (double) latencyNanos * latencyNanos;
+            samples++;
+            mostHeld = Math.max(mostHeld, held);
+        }
+
+        double meanNanos() {
+            return Math.max(1, sum / samples);
+        }
+
+        /** How many samples a mean of latencies like these needs. */
+        double samplesNeeded(int fewest) {
+            double mean = meanNanos();
+            double variance = sumOfSquares / samples - mean * mean;
+            return Math.min(MOST_SAMPLES, Math.max(fewest, variance / Math.pow(STANDARD_ERROR * mean, 2)));
+        }
     }
 }

@@ -80,6 +80,7 @@ public final class Claims {
         } else if (inFlight.isPresent()) {
             all.add(new Claim.Slot(counter, adaptiveLimits.applyAsInt(counter)));
             adaptive = with(adaptive, bucket.name());
+            anyLocalScope = true;
         }
     }
 
@@ -170,14 +171,22 @@ public final class Claims {
         }
         List<Claim> chosen = new ArrayList<>(all.size());
         for (Claim claim : all) {
-            if (scope
-                    == (claim instanceof Claim.Guard guard
-                            ? guard.tracker().scope()
-                            : bucketOf(claim).scope())) {
+            if (scopeOf(claim) == scope) {
                 chosen.add(claim);
             }
         }
         return chosen;
+    }
+
+    /** Where a claim is counted. */
+    public Scope scopeOf(Claim claim) {
+        if (claim instanceof Claim.Guard guard) {
+            return guard.tracker().scope();
+        }
+        // Each process finds its own adaptive limit. Against a shared count, the one with the lowest would get nothing.
+        return claim instanceof Claim.Slot slot && isAdaptive(slot)
+                ? Scope.LOCAL
+                : bucketOf(claim).scope();
     }
 
     Duration maxWait(Claim claim) {

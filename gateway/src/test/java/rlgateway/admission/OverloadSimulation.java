@@ -8,6 +8,9 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.function.ToDoubleFunction;
 import rlgateway.engine.Cancellable;
+import rlgateway.engine.Clock;
+import rlgateway.engine.local.LocalEngine;
+import rlgateway.rules.Events;
 
 /**
  * Open-loop arrivals at a backend with a fixed number of workers and an endless queue, which works on a request even
@@ -18,6 +21,7 @@ final class OverloadSimulation extends OnVirtualTime {
     record Figures(double goodput, long p99Millis, double denied) {}
 
     private final Random random = new Random(1);
+    private final List<Admission> gateways = new ArrayList<>(List.of(alone));
     private final Rules rules;
     private final Queue<Runnable> queue = new ArrayDeque<>();
     private final List<Long> latencies = new ArrayList<>();
@@ -30,6 +34,14 @@ final class OverloadSimulation extends OnVirtualTime {
 
     OverloadSimulation(Rules rules) {
         this.rules = rules;
+    }
+
+    /** Puts another process before the same backend, with a wall clock that is up to 25 ms off. */
+    void addGateway() {
+        long skew = random.nextLong(-25_000_000, 25_000_000);
+        Clock clock = () -> time.nanos() + skew;
+        gateways.add(new Admission(
+                new SharedAdmission(new LocalEngine(clock, Events.NONE), clock, Events.NONE), time, null));
     }
 
     Figures run(double perSecond, int seconds) {
@@ -48,7 +60,7 @@ final class OverloadSimulation extends OnVirtualTime {
     }
 
     private void arrive() {
-        Exchange exchange = begin(alone, rules);
+        Exchange exchange = begin(gateways.get(random.nextInt(gateways.size())), rules);
         if (!exchange.proceeds()) {
             denied++;
             exchange.finish();

@@ -58,6 +58,32 @@ class OverloadTest {
     }
 
     @Test
+    void aLongTailDoesNotPassForAQueue() {
+        adaptive.spread = random -> Math.exp(1.3 * random.nextGaussian() - 0.845);
+        assertHolds(adaptive.run(OVERLOAD, 60), 0.85, 600);
+        adaptive.workers = 300;
+        adaptive.run(OVERLOAD, 30);
+        assertThat(adaptive.run(OVERLOAD, 30).denied()).isLessThan(0.01);
+    }
+
+    @Test
+    void gatewaysThatShareABackendDoNotDriveEachOthersLimitsUp() {
+        for (int gateways = 2; gateways <= 4; gateways++) {
+            adaptive.run(OVERLOAD, 3);
+            adaptive.addGateway();
+            adaptive.run(OVERLOAD, 60);
+            assertHolds(adaptive.run(OVERLOAD, 20), 0.95, 150);
+        }
+    }
+
+    @Test
+    void adaptiveSlotsAreCountedInThisProcessWhateverTheEngine() {
+        adaptive.ask(adaptive.sharing, Rules.of(Rules.bucket("a").adaptive()));
+        assertThat(adaptive.local.statistics().slotsHeld("a")).isEqualTo(1);
+        assertThat(adaptive.remote.labels).isEmpty();
+    }
+
+    @Test
     void anAdaptiveLimitLearnsThatTheWorkItselfHasBecomeSlower() {
         adaptive.run(OVERLOAD, 15);
         adaptive.serviceMillis = 150;
@@ -68,14 +94,14 @@ class OverloadTest {
     @Test
     void anAdaptiveLimitComesDownToASmallBackend() {
         adaptive.workers = 2;
-        adaptive.run(120, 40);
+        adaptive.run(120, 90);
         assertHolds(adaptive.run(120, 60), 0.95, 300);
     }
 
     @Test
     void anAdaptiveLimitGetsOutOfTheWayOfAHealthyBackendWithoutGrowingForEver() {
         adaptive.workers = 300;
-        adaptive.run(3000, 3);
+        adaptive.run(3000, 4);
         assertThat(adaptive.run(3000, 30).denied()).isZero();
         assertThat(adaptive.shared.adaptiveLimit("a").orElseThrow()).isBetween(200, 500);
     }

@@ -89,7 +89,7 @@ final class KeyTable {
     /** Drops the keys whose tokens have all returned, and fits the table to the rest. */
     void sweep(long now) {
         scan(0, row -> {
-            if (windows.used(row, now) == 0) {
+            if (windows.expired(row, now)) {
                 remove(row);
             }
             return true;

@@ -9,7 +9,10 @@ import java.util.Arrays;
 final class Rows {
     static final int NONE = 0;
 
-    /** 128 rows: a table with one key takes 10 KB, and a million keys make only 16,000 objects. */
+    /** The field that joins the free rows. */
+    static final int LINK = 0;
+
+    /** 128 rows: a table with one key takes 11 KB, and a million keys make only 16,000 objects. */
     private static final int PAGE_BITS = 7;
 
     private static final int IN_PAGE = (1 << PAGE_BITS) - 1;
@@ -46,7 +49,7 @@ final class Rows {
         size++;
         if (firstFree != NONE) {
             int row = firstFree;
-            firstFree = link(row, 0);
+            firstFree = link(row, LINK);
             return row;
         }
         int page = ++highest >>> PAGE_BITS;
@@ -60,9 +63,14 @@ final class Rows {
     }
 
     void free(int row) {
-        set(row, 0, firstFree);
-        firstFree = row;
-        size--;
+        free(row, row, 1);
+    }
+
+    /** Frees, without reading them, rows that {@link #LINK} joins from the first to the last. */
+    void free(int first, int last, int count) {
+        set(last, LINK, firstFree);
+        firstFree = first;
+        size -= count;
     }
 
     int size() {

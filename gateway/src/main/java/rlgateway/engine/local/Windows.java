@@ -18,11 +18,12 @@ final class Windows {
     /** The entries form a ring, so the one after the newest is the oldest. */
     private static final int NEWEST = LENGTH + 3;
 
-    static final int FIELDS = LENGTH + 4;
+    private static final int ENTRIES = LENGTH + 4;
+    static final int FIELDS = LENGTH + 5;
 
-    private static final int TIME = 0;
-    private static final int COUNT = 1;
-    private static final int NEXT = 2;
+    private static final int NEXT = Rows.LINK;
+    private static final int TIME = 1;
+    private static final int COUNT = 2;
     static final int ENTRY_FIELDS = 3;
 
     final Rows rows = new Rows(FIELDS);
@@ -33,14 +34,22 @@ final class Windows {
         rows.set(window, LENGTH, length);
         rows.set(window, USED, 0);
         rows.set(window, NEWEST, NONE);
+        rows.set(window, ENTRIES, 0);
         return window;
     }
 
     void close(int window) {
-        for (int newest = newest(window); newest != NONE; newest = newest(window)) {
-            dropAfter(window, newest);
+        int newest = newest(window);
+        if (newest != NONE) {
+            entries.free(entries.link(newest, NEXT), newest, (int) rows.get(window, ENTRIES));
         }
         rows.free(window);
+    }
+
+    /** Reads one entry only, as {@link #close} does, so that sweeping busy keys takes no longer than light ones. */
+    boolean expired(int window, long now) {
+        int newest = newest(window);
+        return newest == NONE || entries.get(newest, TIME) <= now - rows.get(window, LENGTH);
     }
 
     /** Drops what has expired, and tells what is left. The other methods expect this to have been called. */
@@ -149,6 +158,7 @@ final class Windows {
         }
         rows.set(window, NEWEST, entry);
         rows.add(window, USED, count);
+        rows.add(window, ENTRIES, 1);
     }
 
     private void dropAfter(int window, int before) {
@@ -158,6 +168,7 @@ final class Windows {
             rows.set(window, NEWEST, entry == before ? NONE : before);
         }
         rows.add(window, USED, -entries.get(entry, COUNT));
+        rows.add(window, ENTRIES, -1);
         entries.free(entry);
     }
 }
