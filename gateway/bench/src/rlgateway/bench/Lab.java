@@ -20,11 +20,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The scratch folder, the CPUs and every process of one run. Closing it leaves nothing behind. */
-final class Lab {
+public final class Lab {
     static final Path BENCH = Path.of(System.getProperty("bench"));
-    static final Path LAUNCHER = BENCH.resolveSibling("bin/rl-gateway");
+    public static final Path LAUNCHER = BENCH.resolveSibling("bin/rl-gateway");
 
-    final Path dir = Files.createTempDirectory("rl-bench");
+    public final Path dir = Files.createTempDirectory("rl-bench");
     /** For the load generator, the origin and the responder. */
     final String loadCpu;
     /** For whatever is measured. */
@@ -34,7 +34,7 @@ final class Lab {
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final Set<Integer> ports = new HashSet<>();
 
-    Lab(Path jdk) throws IOException {
+    public Lab(Path jdk) throws IOException {
         this.jdk = jdk;
         // Started by root, nginx reads its files as another user.
         Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -44,7 +44,7 @@ final class Lab {
         this.measuredCpu = cpus[cpus.length - 1];
     }
 
-    String bothCpus() {
+    public String bothCpus() {
         return loadCpu + "," + measuredCpu;
     }
 
@@ -56,7 +56,7 @@ final class Lab {
         return Files.createDirectories(dir.resolve(name));
     }
 
-    int freePort() throws IOException {
+    public int freePort() throws IOException {
         while (true) {
             try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 if (ports.add(socket.getLocalPort())) {
@@ -92,7 +92,7 @@ final class Lab {
     }
 
     /** Starts a server, and waits until it accepts connections. */
-    Process serve(String cpus, Path output, int port, Map<String, String> environment, List<String> command)
+    public Process serve(String cpus, Path output, int port, Map<String, String> environment, List<String> command)
             throws IOException, InterruptedException {
         Process process = start(cpus, output, environment, command);
         awaitPort(process, output, port);
@@ -143,7 +143,7 @@ final class Lab {
         return found.group(1);
     }
 
-    void close() {
+    public void close() {
         processes.forEach(Process::destroy);
         try {
             for (Process process : processes) {
