@@ -1,5 +1,6 @@
 package rlgateway.rules.token;
 
+import com.fasterxml.jackson.core.JsonParseException;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -76,7 +77,11 @@ public final class KeySet {
         try {
             root = new JsonObject(json.startsWith("\uFEFF") ? json.substring(1) : json);
         } catch (DecodeException e) {
-            throw new BadKeysException((json.contains("-----BEGIN") ? "is PEM" : "is not a JSON object") + EXPECTED);
+            String place = e.getCause() instanceof JsonParseException syntax
+                    ? " (see its line " + syntax.getLocation().getLineNr() + ")"
+                    : "";
+            String what = json.contains("-----BEGIN") ? "is PEM" : "is not a JSON object" + place;
+            throw new BadKeysException(what + EXPECTED);
         }
         if (root.getValue("keys") instanceof JsonArray entries) {
             return entries;

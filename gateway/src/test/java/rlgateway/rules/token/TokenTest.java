@@ -161,7 +161,7 @@ class TokenTest {
             delimiter = '|',
             value = {
                 "-----BEGIN PUBLIC KEY-----            | is PEM",
-                "{\"keys\": [hunter2]}                 | is not a JSON object",
+                "{\"keys\": [hunter2]}                 | is not a JSON object (see its line 1)",
                 "null                                  | is not a JSON object",
                 "{\"jwks_uri\": \"x\"}                 | discovery document",
                 "{\"keys\": []}                        | no usable signing key",
