@@ -84,8 +84,17 @@ public final class Lab {
 
     /** Runs a command to its end, and gives what it printed. */
     String run(String cpus, List<String> command) throws IOException, InterruptedException {
+        return run(cpus, command, 120);
+    }
+
+    String run(String cpus, List<String> command, int mostSeconds) throws IOException, InterruptedException {
         Path output = dir.resolve("command.out");
-        if (start(cpus, output, Map.of(), command).waitFor() != 0) {
+        Process process = start(cpus, output, Map.of(), command);
+        if (!process.waitFor(mostSeconds, TimeUnit.SECONDS)) {
+            stop(process);
+            throw new IOException(command.get(0) + " had not ended after " + mostSeconds + " s");
+        }
+        if (process.exitValue() != 0) {
             throw new IOException(command.get(0) + " failed: " + Files.readString(output));
         }
         return Files.readString(output);

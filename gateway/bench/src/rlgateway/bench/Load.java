@@ -61,7 +61,8 @@ record Load(Tool tool, boolean tls, String target, List<String> arguments, boole
         }
         arguments.forEach(
                 argument -> command.add(argument.replace("@DIR@", system.dir().toString())));
-        String output = lab.run(lab.loadCpu, command);
+        // h2load never stops a client whose handshake ends after its time is up.
+        String output = lab.run(lab.loadCpu, command, seconds + 15);
         if (tool == Tool.WRK) {
             String[] counts = Lab.find("RESULT (.*)", output).split(" ");
             return new Result(Long.parseLong(counts[0]), Long.parseLong(counts[1]), Long.parseLong(counts[2]));
