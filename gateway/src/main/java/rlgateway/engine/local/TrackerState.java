@@ -9,6 +9,7 @@ import rlgateway.engine.Claim;
 import rlgateway.engine.Clock;
 import rlgateway.engine.Measurement;
 import rlgateway.engine.Micros;
+import rlgateway.engine.OpenSample;
 import rlgateway.engine.Standing;
 import rlgateway.engine.WaitingTimes;
 import rlgateway.rules.Tracker;
@@ -82,7 +83,7 @@ final class TrackerState {
     }
 
     Measurement measure(Tracker tracker) {
-        return new OpenSample(tracker.maxSamples());
+        return new Sample(tracker.maxSamples());
     }
 
     private final class Closure {
@@ -115,53 +116,35 @@ final class TrackerState {
         }
     }
 
-    private final class OpenSample implements Measurement {
+    private final class Sample extends OpenSample {
         private final int keep;
-        private boolean counted;
-        private boolean ended;
-        private long since;
 
-        OpenSample(int keep) {
+        Sample(int keep) {
+            super(clock);
             this.keep = keep;
         }
 
         @Override
-        public void waiting(long waitedNanos) {
-            paused();
-            if (!ended) {
-                since = Micros.now(clock) - waitedNanos / 1000;
-                counted = true;
-                synchronized (TrackerState.this) {
-                    waiting.add(since);
-                }
+        protected void startWaiting(long since) {
+            synchronized (TrackerState.this) {
+                waiting.add(since);
             }
         }
 
         @Override
-        public void paused() {
-            if (counted) {
-                counted = false;
-                synchronized (TrackerState.this) {
-                    waiting.remove(since);
-                }
+        protected void stopWaiting(long since) {
+            synchronized (TrackerState.this) {
+                waiting.remove(since);
             }
         }
 
         @Override
-        public void report(long latencyMillis) {
-            if (!ended) {
-                synchronized (TrackerState.this) {
-                    discard();
-                    // The clock is read under the lock, so that samples stay in the order of their times.
-                    samples.add(latencyMillis, Micros.now(clock), keep);
-                }
+        protected void sample(long latencyMillis) {
+            synchronized (TrackerState.this) {
+                discard();
+                // The clock is read under the lock, so that samples stay in the order of their times.
+                samples.add(latencyMillis, Micros.now(clock), keep);
             }
-        }
-
-        @Override
-        public void discard() {
-            paused();
-            ended = true;
         }
     }
 }

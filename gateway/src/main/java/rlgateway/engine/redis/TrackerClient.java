@@ -9,6 +9,7 @@ import rlgateway.engine.Claim;
 import rlgateway.engine.Clock;
 import rlgateway.engine.Measurement;
 import rlgateway.engine.Micros;
+import rlgateway.engine.OpenSample;
 import rlgateway.engine.WaitingTimes;
 import rlgateway.engine.redis.Script.Instruction;
 import rlgateway.rules.Tracker;
@@ -59,7 +60,7 @@ final class TrackerClient {
 
     Measurement measure(Tracker tracker) {
         settings = tracker;
-        return new OpenSample(tracker);
+        return new Sample(tracker);
     }
 
     void close() {
@@ -106,47 +107,29 @@ final class TrackerClient {
                 key.lane(), call -> call.instruction(Instruction.OVERDUE, key, ttl(settings), threshold, overdue, 0));
     }
 
-    private final class OpenSample implements Measurement {
+    private final class Sample extends OpenSample {
         private final Tracker tracker;
-        private boolean counted;
-        private boolean ended;
-        private long since;
 
-        OpenSample(Tracker tracker) {
+        Sample(Tracker tracker) {
+            super(clock);
             this.tracker = tracker;
         }
 
         @Override
-        public void waiting(long waitedNanos) {
-            paused();
-            if (!ended) {
-                counted = true;
-                since = Micros.now(clock) - waitedNanos / 1000;
-                waiting.add(since);
-                keepTicking();
-            }
+        protected void startWaiting(long since) {
+            waiting.add(since);
+            keepTicking();
         }
 
         @Override
-        public void paused() {
-            if (counted) {
-                counted = false;
-                waiting.remove(since);
-            }
+        protected void stopWaiting(long since) {
+            waiting.remove(since);
         }
 
         @Override
-        public void report(long latencyMillis) {
-            if (!ended) {
-                discard();
-                outbox.add(key.lane(), call -> withSettings(call, Instruction.REPORT, key, latencyMillis, tracker));
-            }
-        }
-
-        @Override
-        public void discard() {
-            paused();
-            ended = true;
+        protected void sample(long latencyMillis) {
+            discard();
+            outbox.add(key.lane(), call -> withSettings(call, Instruction.REPORT, key, latencyMillis, tracker));
         }
     }
 }
