@@ -81,8 +81,14 @@ public final class Workers {
     }
 
     void drain(Duration timeout) {
+        acceptor.stop();
         try {
-            onEach(worker -> proxy(worker).drain(timeout));
+            int cut = onEach(worker -> proxy(worker).drain(timeout)).stream()
+                    .mapToInt(Integer::intValue)
+                    .sum();
+            if (cut > 0) {
+                events.warn("drain_timed_out", "connections_cut", cut);
+            }
         } catch (IOException failure) {
             events.warn("drain_failed", "cause", String.valueOf(failure.getMessage()));
         }

@@ -11,6 +11,7 @@ import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
 import io.vertx.core.transport.Transport;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +28,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
 
     private final Events events;
     private final Map<EventExecutor, ProxyWorker> workers = new ConcurrentHashMap<>();
+    private final Set<Channel> listening = ConcurrentHashMap.newKeySet();
     private final AtomicInteger connections = new AtomicInteger();
     private final AtomicBoolean noticedUntrustedProxy = new AtomicBoolean();
 
@@ -48,6 +50,11 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
 
     public int connections() {
         return connections.get();
+    }
+
+    /** Closes the listening sockets, and returns once every connection that they accepted is on its way to a worker. */
+    public void stop() {
+        listening.forEach(socket -> socket.close().awaitUninterruptibly());
     }
 
     /** A load balancer that is missing from the settings makes all its clients share one limit. Says so once. */
@@ -72,6 +79,12 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
         if (workers.putIfAbsent(VertxInternals.eventLoop(context), worker) != null) {
             throw new IllegalStateException("Two workers share an event loop");
         }
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        listening.add(context.channel());
+        context.fireChannelActive();
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.AttributeKey;
+import io.netty.util.NetUtil;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpVersion;
 import java.net.InetSocketAddress;
@@ -31,6 +32,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     /** How long a connection that we have given up on may take to say or hear its last words. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
+    /** How long a drain waits for a request that was sent before its client could know of the drain. */
+    private static final Duration LAST_CALL = Duration.ofSeconds(1);
+
     private final ProxyWorker worker;
     private final Channel channel;
     private final boolean overLimit;
@@ -45,6 +49,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private int exchanges;
     private boolean idle;
     private boolean closing;
+    private boolean draining;
     private boolean tunnel;
 
     ClientConnection(ProxyWorker worker, Channel channel, boolean overLimit) {
@@ -53,6 +58,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         this.overLimit = overLimit;
         this.alarm = new Alarm(worker.scheduler());
         channel.attr(KEY).set(this);
+        worker.clients().opened(this);
         alarm.set(overLimit ? GRACE : limits().headerTimeout(), headTimedOut);
     }
 
@@ -65,7 +71,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         this.http = http;
         multiplexed = http.protocolVersion() == HttpVersion.HTTP_2;
         http.exceptionHandler(worker::connectionFailed);
-        if (multiplexed && !overLimit) {
+        VertxInternals.handleEveryRequest(http, worker::handle);
+        if (multiplexed && draining) {
+            drain();
+        } else if (multiplexed && !overLimit) {
             awaitRequest();
         }
     }
@@ -89,13 +98,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         if (exchanges == 0 || multiplexed) {
             alarm.cancel();
         }
+        worker.clients().closed(this);
     }
 
     /** The other end; or whom it speaks for by the PROXY protocol, if it is trusted. */
     IpAddress peer() {
         if (peer == null) {
             IpAddress socket = requireNonNull(IpAddress.parse(
-                    ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress()));
+                    NetUtil.toAddressString(((InetSocketAddress) channel.remoteAddress()).getAddress())));
             String announced = http == null ? null : http.remoteAddress().hostAddress();
             boolean believed = announced != null
                     && worker.configuration().addressing().trustedProxies().contains(socket);
@@ -138,7 +148,45 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     private void awaitRequest() {
         idle = !closing;
-        alarm.set(limits().idleTimeout(), close);
+        if (draining && !multiplexed) {
+            alarm.set(LAST_CALL, this::closeWhenDone);
+        } else {
+            alarm.set(limits().idleTimeout(), close);
+        }
+    }
+
+    /** Tells the client to go elsewhere, and closes once it has had time to hear that and has all its answers. */
+    @SuppressWarnings("deprecation") // Vert.x has no other way to send a GOAWAY that refuses no stream.
+    void drain() {
+        draining = true;
+        if (http != null && multiplexed) {
+            HttpConnection streams = http;
+            // The first GOAWAY spares the streams that are on their way; the second names the last that is served.
+            streams.goAway(0, Integer.MAX_VALUE);
+            worker.scheduler().after(LAST_CALL.toNanos(), () -> {
+                if (channel.isActive()) {
+                    streams.goAway(0);
+                    closeWhenDone();
+                }
+            });
+        } else if (exchanges == 0) {
+            awaitRequest();
+        }
+    }
+
+    /** Whether the response that is about to begin should be the last. */
+    boolean wantsNoMore() {
+        return draining && !multiplexed;
+    }
+
+    private void closeWhenDone() {
+        closing = true;
+        idle = false;
+        if (http == null || tunnel) {
+            channel.close();
+        } else {
+            http.shutdown(limits().drainTimeout().plus(GRACE));
+        }
     }
 
     void becameTunnel() {
@@ -148,6 +196,13 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     /** No further request will be served; the caller closes it. */
     void takeNoMore() {
         closing = true;
+    }
+
+    /** Whatever else the client sends is dropped unread, and a close waits a little for it to stop. */
+    void ignoreInput() {
+        if (channel.isActive()) {
+            channel.pipeline().addFirst(new LingeringClose(GRACE));
+        }
     }
 
     /** Lets a client that waits for our end of the stream see it, while we read on. */
@@ -177,8 +232,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         if (framed) {
             channel.close();
             worker.scheduler().after(GRACE.toNanos(), () -> VertxInternals.closeNow(channel));
-        } else if (channel.isActive()) {
-            // Where the close is what ends the body, only a reset tells the two apart.
+        } else {
+            abort();
+        }
+    }
+
+    /** Resets it. Where the close is what ends a body, only a reset tells a cut one from a whole one. */
+    void abort() {
+        if (channel.isActive()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
             VertxInternals.closeNow(channel);
         }
@@ -187,6 +248,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private void headTimedOut() {
         ChannelHandlerContext encoder = channel.pipeline().context(VertxInternals.RESPONSE_ENCODER);
         if (encoder != null) {
+            ignoreInput();
             encoder.writeAndFlush(Unpooled.wrappedBuffer(HEAD_TIMED_OUT));
             worker.logUnread(peer(), 408);
         }

@@ -2,6 +2,7 @@ package rlgateway.proxy;
 
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
+import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpHeaders;
@@ -244,6 +245,9 @@ final class Exchange {
     void completeHead() {
         MultiMap headers = response().headers();
         worker.responseHeaders().complete(headers, requestId, inbound, decision);
+        if (connection.wantsNoMore() && response().getStatusCode() != 101) {
+            announceClose();
+        }
     }
 
     /** Writes the end of the response, and with it the head if that is still to go. */
@@ -254,14 +258,21 @@ final class Exchange {
         boolean close = lastOnConnection || (unread != null && !connection.multiplexed() && !unread.worthReading());
         if (close && !connection.multiplexed()) {
             announceClose();
+            if (unread == null) {
+                connection.ignoreInput();
+            }
         }
         // Before the write, which may start the connection's next exchange.
+        Promise<Void> afterWrite = null;
         if (unread == null) {
             connection.ended(alarm);
+        } else {
+            afterWrite = Promise.promise();
+            unread.discard(connection, close, afterWrite.future());
         }
         Future<Void> written = last == null ? response.end() : response.end(last);
-        if (unread != null) {
-            unread.discard(connection, close, written);
+        if (afterWrite != null) {
+            written.onComplete(afterWrite);
         } else if (close && (!connection.multiplexed() || connection.overLimit())) {
             written.onComplete(done -> connection.close());
         }

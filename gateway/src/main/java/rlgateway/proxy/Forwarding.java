@@ -311,7 +311,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
             if (open != null) {
                 open.reset(CANCEL);
             }
-            borrowed.release(borrowed.multiplexed() && open != null ? null : Duration.ZERO);
+            borrowed.releaseUnfinished();
         }
     }
 }

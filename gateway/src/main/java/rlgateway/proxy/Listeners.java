@@ -3,13 +3,11 @@ package rlgateway.proxy;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import rlgateway.proxy.upstream.Connector;
@@ -73,12 +71,11 @@ final class Listeners {
                 .setHttp2RstFloodMaxRstFramePerWindow(MAX_RESETS)
                 .setHttp2RstFloodWindowDuration(10);
         if (!listener.certificates().isEmpty()) {
-            PemKeyCertOptions pem = new PemKeyCertOptions();
-            for (Listener.Certificate certificate : listener.certificates()) {
-                pem.addCertValue(Buffer.buffer(certificate.chainPem()))
-                        .addKeyValue(Buffer.buffer(certificate.keyPem().reveal()));
-            }
-            options.setSsl(true).setUseAlpn(true).setSni(true).setKeyCertOptions(pem);
+            // HTTP/1.0 too, or a client that offers only that gets no handshake.
+            options.setSsl(true)
+                    .setUseAlpn(true)
+                    .setAlpnVersions(List.of(HttpVersion.HTTP_2, HttpVersion.HTTP_1_1, HttpVersion.HTTP_1_0))
+                    .setKeyCertOptions(new ServerCertificates(listener.certificates()));
         }
         return options;
     }
@@ -97,10 +94,7 @@ final class Listeners {
         return Future.all(renewed).mapEmpty();
     }
 
-    /** Stops accepting, closes idle connections, and closes the others as their requests end or at the timeout. */
-    Future<Void> drain(Duration timeout) {
-        return Future.join(
-                        servers.stream().map(server -> server.shutdown(timeout)).toList())
-                .mapEmpty();
+    Future<Void> close() {
+        return Future.join(servers.stream().map(HttpServer::close).toList()).mapEmpty();
     }
 }

@@ -33,6 +33,7 @@ public final class ProxyWorker {
     private final Events events;
     private final Acceptor acceptor;
     private final Listeners listeners = new Listeners();
+    private final Clients clients = new Clients();
     private final RequestIds requestIds = new RequestIds();
     private final ResponseHeaders responseHeaders = new ResponseHeaders();
     private final Problems problems = new Problems();
@@ -66,9 +67,12 @@ public final class ProxyWorker {
         return listeners.renewCertificates(setup.configuration());
     }
 
-    /** Finishes what is in flight, within the timeout. The setup's {@code unused} then runs. */
-    public Future<Void> drain(Duration timeout) {
-        return listeners.drain(timeout).andThen(drained -> {
+    /**
+     * Finishes what is in flight, within the timeout, and gives the number of connections that were cut. The setup's
+     * {@code unused} then runs. The acceptor must have stopped.
+     */
+    public Future<Integer> drain(Duration timeout) {
+        return clients.drain(timeout, scheduler).eventually(listeners::close).andThen(drained -> {
             keepOnly(Set.of());
             generation.release();
         });
@@ -129,6 +133,10 @@ public final class ProxyWorker {
 
     Acceptor acceptor() {
         return acceptor;
+    }
+
+    Clients clients() {
+        return clients;
     }
 
     int index() {

@@ -43,8 +43,6 @@ final class Tunnel {
         exchange.response().putHeader("Connection", "Upgrade").putHeader("Upgrade", "websocket");
         exchange.http().toNetSocket().onFailure(cause -> end()).onSuccess(socket -> {
             client = socket;
-            // With a handler, a drain leaves the tunnel open until its timeout.
-            socket.shutdownHandler(timeout -> {});
             relay(socket, upstream, chunk -> lastWriteUpstream = upstream.write(chunk));
             relay(upstream, socket, chunk -> {
                 bytesSent += chunk.length();

@@ -151,17 +151,18 @@ final class Upload implements ReadStream<Buffer> {
         return !awaitsContinue && length != UNKNOWN && length - received <= WORTH_READING;
     }
 
-    /** Reads what is left, within bounds, after the response has been written; then frees the connection or closes it. */
+    /** Reads what is left, within bounds, and then frees the connection, or closes it once the response is written. */
     void discard(ClientConnection connection, boolean close, Future<Void> written) {
         maxSize = received + MAX_DISCARD_BYTES;
         afterDiscarding = () -> {
             connection.ended(exchange.alarm());
             if (connection.multiplexed()) {
                 if (!arrived) {
-                    http.response().reset(0);
+                    // Not sooner, since a reset drops whatever of the response still waits for the client's window.
+                    written.onSuccess(done -> http.response().reset(0));
                 }
                 if (connection.overLimit()) {
-                    connection.close();
+                    written.onComplete(done -> connection.close());
                 }
             } else if (close || !arrived) {
                 written.onComplete(done -> connection.close());

@@ -9,12 +9,14 @@ import io.netty.channel.ServerChannel;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.impl.UnpooledHttpClientConnection;
+import io.vertx.core.http.impl.http1.Http1ServerConnection;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.http.HttpServerRequestInternal;
 import io.vertx.core.internal.http.HttpServerRequestWrapper;
@@ -58,6 +60,13 @@ public final class VertxInternals {
         return connection instanceof UnpooledHttpClientConnection client
                 ? client.unwrap().channelHandlerContext().channel()
                 : ((ConnectionBase) connection).channel();
+    }
+
+    /** Gives the handler the requests in an unknown version of HTTP too, which Vert.x would answer and never tell of. */
+    public static void handleEveryRequest(HttpConnection connection, Handler<HttpServerRequest> handler) {
+        if (connection instanceof Http1ServerConnection http1) {
+            http1.handler(handler);
+        }
     }
 
     /** A request that belongs to this context, whichever one is current. */

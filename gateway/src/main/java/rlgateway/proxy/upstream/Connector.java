@@ -13,6 +13,8 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import rlgateway.proxy.loop.VertxInternals;
@@ -29,24 +31,47 @@ public final class Connector {
     private static final int STREAM_WINDOW = 256 * 1024;
     private static final int MAX_RESPONSE_HEAD = 128 * 1024;
 
-    private final HttpClientAgent http1;
-    private final HttpClientAgent http2;
+    /** Ours fires first, and says why; Vert.x's then frees the socket, which it would keep for a minute. */
+    private static final int TIMEOUT_MARGIN_MILLIS = 250;
+
+    /** Vert.x sets these for a whole client. */
+    private record Kind(boolean multiplexed, long connectTimeoutMillis) {}
+
+    private final Vertx vertx;
+    private final Map<Kind, HttpClientAgent> clients = new HashMap<>();
 
     public Connector(Vertx vertx) {
+        this.vertx = vertx;
+    }
+
+    private HttpClientAgent newClient(Kind kind) {
+        int timeout = (int) Math.min(kind.connectTimeoutMillis + TIMEOUT_MARGIN_MILLIS, Integer.MAX_VALUE);
         HttpClientOptions options = new HttpClientOptions()
+                .setConnectTimeout(timeout)
                 .setMaxChunkSize(CHUNK_SIZE)
                 .setMaxHeaderSize(MAX_RESPONSE_HEAD)
                 .setForceSni(true)
                 .setTcpKeepAlive(true);
-        http1 = vertx.createHttpClient(options);
-        http2 = vertx.createHttpClient(new HttpClientOptions(options)
-                .setProtocolVersion(HttpVersion.HTTP_2)
-                .setHttp2ClearTextUpgrade(false)
-                .setUseAlpn(true)
-                .setInitialSettings(new Http2Settings()
-                        .setPushEnabled(false)
-                        .setInitialWindowSize(STREAM_WINDOW)
-                        .setMaxHeaderListSize(MAX_RESPONSE_HEAD)));
+        if (kind.multiplexed) {
+            options.setProtocolVersion(HttpVersion.HTTP_2)
+                    .setHttp2ClearTextUpgrade(false)
+                    .setUseAlpn(true)
+                    .setInitialSettings(new Http2Settings()
+                            .setPushEnabled(false)
+                            .setInitialWindowSize(STREAM_WINDOW)
+                            .setMaxHeaderListSize(MAX_RESPONSE_HEAD));
+        }
+        return vertx.createHttpClient(options);
+    }
+
+    private HttpClientAgent client(Upstream upstream, boolean multiplexed) {
+        return clients.computeIfAbsent(
+                new Kind(multiplexed, upstream.connectTimeout().toMillis()), this::newClient);
+    }
+
+    /** Makes the clients that this upstream needs, so that its first request does not wait for their classes. */
+    void prepare(Upstream upstream) {
+        upstream.servers().forEach(server -> client(upstream, server.protocol() == Upstream.Protocol.H2C));
     }
 
     /** Fails with a {@link TimeoutException} if connecting and any handshake take longer than the upstream allows. */
@@ -61,15 +86,18 @@ public final class Connector {
             options.setSsl(true).setSslOptions(tls(upstream, multiplexed));
         }
         Future<HttpClientConnection> connecting =
-                (multiplexed ? http2 : http1).connect(options).map(Connector::prepared);
+                client(upstream, multiplexed).connect(options).map(Connector::prepared);
         return connecting
                 .timeout(timeout, TimeUnit.MILLISECONDS)
                 .onFailure(late -> connecting.onSuccess(HttpConnection::close));
     }
 
     private static ClientSSLOptions tls(Upstream upstream, boolean multiplexed) {
-        ClientSSLOptions tls =
-                new ClientSSLOptions().setHostnameVerificationAlgorithm("HTTPS").setUseAlpn(multiplexed);
+        ClientSSLOptions tls = new ClientSSLOptions()
+                .setHostnameVerificationAlgorithm("HTTPS")
+                .setUseAlpn(multiplexed)
+                .setSslHandshakeTimeout(upstream.connectTimeout().toMillis() + TIMEOUT_MARGIN_MILLIS)
+                .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
         String ca = upstream.caPem();
         return ca == null ? tls : tls.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(ca)));
     }

@@ -93,9 +93,7 @@ public final class HealthChecks {
         int failed = Math.min(FAILURES_TO_FALL, failures.getOrDefault(endpoint, FAILURES_TO_FALL) + 1);
         failures.put(endpoint, failed);
         if (failed == FAILURES_TO_FALL && endpoint.checked(false)) {
-            String cause = status.succeeded()
-                    ? "status " + status.result()
-                    : String.valueOf(status.cause().getMessage());
+            String cause = status.succeeded() ? "status " + status.result() : Servers.describe(status.cause());
             events.warn("upstream_unhealthy", "upstream", upstream, "server", endpoint, "cause", cause);
         }
     }

@@ -62,6 +62,7 @@ public final class Pool {
         this.context = context;
         this.scheduler = scheduler;
         this.waitAlarm = new Alarm(scheduler);
+        connector.prepare(upstream);
     }
 
     public Servers servers() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.dns.DnsException;
 import rlgateway.client.dns.DnsResolver;
@@ -134,15 +135,14 @@ public final class Servers implements AutoCloseable {
 
     void connectFailed(Endpoint endpoint, Throwable cause) {
         if (endpoint.connected(false)) {
-            events.warn(
-                    "upstream_ejected",
-                    "upstream",
-                    upstream.name(),
-                    "server",
-                    endpoint,
-                    "cause",
-                    String.valueOf(cause.getMessage()));
+            events.warn("upstream_ejected", "upstream", upstream.name(), "server", endpoint, "cause", describe(cause));
         }
+    }
+
+    /** Vert.x wraps every failed handshake in the same words. */
+    static String describe(Throwable failure) {
+        Throwable cause = failure instanceof SSLException ? failure.getCause() : null;
+        return String.valueOf((cause == null ? failure : cause).getMessage());
     }
 
     @Override

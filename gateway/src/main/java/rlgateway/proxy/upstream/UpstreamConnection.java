@@ -14,6 +14,9 @@ import rlgateway.proxy.loop.VertxInternals;
 
 /** A pooled connection, which carries one request at a time or, on HTTP/2, several. */
 public final class UpstreamConnection {
+    /** Servers take many resets for an attack and close the connection, on other clients' streams too. */
+    private static final int MAX_RESETS = 50;
+
     private final Pool pool;
     private final Pool.Lane lane;
     private final HttpClientConnection connection;
@@ -22,6 +25,7 @@ public final class UpstreamConnection {
     private final Alarm idleAlarm;
     private final Runnable retire = this::retire;
     private int borrowers;
+    private int resets;
     private boolean retired;
 
     /** Whether it stands in its lane's stack. */
@@ -85,6 +89,11 @@ public final class UpstreamConnection {
         borrowers--;
         lane.endpoint.inFlight.decrementAndGet();
         offer(keepFor);
+    }
+
+    /** Ends the use of a borrower whose request was reset or has failed. */
+    public void releaseUnfinished() {
+        release(multiplexed() && ++resets < MAX_RESETS ? null : Duration.ZERO);
     }
 
     /** Makes it available to others, if it can still be used. */

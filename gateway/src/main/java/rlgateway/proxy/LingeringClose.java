@@ -1,0 +1,35 @@
+package rlgateway.proxy;
+
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.util.ReferenceCountUtil;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Turns a close into the end of our output, and reads on unheard until the client closes too. Closing on unread input
+ * resets the connection, and the client may then never see the answer that says what it did wrong.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Whatever fails, the timer closes the connection.
+final class LingeringClose extends ChannelDuplexHandler {
+    private final Duration limit;
+
+    LingeringClose(Duration limit) {
+        this.limit = limit;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        ReferenceCountUtil.release(bytes);
+    }
+
+    @Override
+    public void close(ChannelHandlerContext context, ChannelPromise promise) {
+        context.channel().closeFuture().addListener(closed -> promise.trySuccess());
+        ((DuplexChannel) context.channel()).shutdownOutput();
+        context.channel().config().setAutoRead(true);
+        context.executor().schedule(() -> context.close(), limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+}
