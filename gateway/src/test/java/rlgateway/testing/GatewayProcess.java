@@ -9,6 +9,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -26,12 +27,17 @@ public final class GatewayProcess implements AutoCloseable {
     private final Thread killer;
     private final List<Integer> ports;
 
-    /** Returns once it listens. Its standard output is a pipe that only {@link #out} reads. */
-    public GatewayProcess(Path folder, String hocon, String javaOptions) throws IOException {
+    /**
+     * Returns once it listens. Its standard output is a pipe that only {@link #out} reads.
+     *
+     * @param wrapper a command that execs the rest of its arguments, such as nohup
+     */
+    public GatewayProcess(Path folder, String hocon, String javaOptions, String... wrapper) throws IOException {
         this.folder = folder;
         write(hocon);
-        ProcessBuilder builder = new ProcessBuilder(
-                        LAUNCHER, "run", folder.resolve("gateway.conf").toString())
+        List<String> command = new ArrayList<>(List.of(wrapper));
+        command.addAll(List.of(LAUNCHER, "run", folder.resolve("gateway.conf").toString()));
+        ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectError(Redirect.to(folder.resolve("diagnostics.log").toFile()));
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().put("JAVA_OPTS", javaOptions);

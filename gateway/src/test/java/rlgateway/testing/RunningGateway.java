@@ -145,6 +145,16 @@ public final class RunningGateway implements AutoCloseable {
         Await.until("the diagnostics say " + text, () -> diagnostics().contains(text));
     }
 
+    /** Waits until no client is connected and no request is counted against an upstream. */
+    public void awaitAtRest() {
+        Await.until("no client is connected", () -> gateway.workers().connections() == 0);
+        Await.until(
+                "nothing is in flight",
+                () -> gateway.deployment().upstreams().values().stream()
+                        .flatMap(servers -> servers.endpoints().stream())
+                        .allMatch(endpoint -> endpoint.inFlight() == 0));
+    }
+
     /** Stops at once, and fails if the gateway met a fault of its own. */
     @Override
     public void close() {
