@@ -8,7 +8,6 @@ import java.util.List;
 
 /** Warms one work up and measures it, round by round. */
 final class Meter {
-    private static final int WARM_PASS_SECONDS = 2;
     /** The first closed connections undo compiled code, so a JVM is never warm after one pass. */
     private static final int LEAST_JVM_PASSES = 3;
 
@@ -30,8 +29,7 @@ final class Meter {
     }
 
     /** Runs until the compiler has gone quiet and every key has been used. False if time ran out first. */
-    boolean warm(int mostSeconds) throws IOException, InterruptedException {
-        int seconds = Math.min(WARM_PASS_SECONDS, mostSeconds);
+    boolean warm(int seconds, int mostSeconds) throws IOException, InterruptedException {
         for (int pass = 1; pass * seconds <= mostSeconds; pass++) {
             long cpu = system.cpuNanos();
             long compiler = system.compilerNanos();

@@ -33,7 +33,7 @@ final class Session {
             System.err.println("warming " + work);
             var meter = new Meter(lab, start(work.subject()), work.load());
             meters.put(work, meter);
-            if (!meter.warm(options.warmSeconds)) {
+            if (!meter.warm(options.seconds, options.warmSeconds)) {
                 notes.add(work + (meter.usedEveryKey() ? " was still compiling" : " had keys left to use")
                         + " after --warm " + options.warmSeconds);
             }
