@@ -54,9 +54,10 @@ final class Clients {
             unsent.add(new Arrival(location + (fast ? "/fast" : "/work"), fast, nextArrival));
             nextArrival += (long) (random.nextExponential() * 1e9 / PER_SECOND);
         }
-        while (!unsent.isEmpty() && unsent.element().patienceLeftNanos() <= 0) {
+        // Sent with little patience left, each would cost a connection, and the backlog would never clear.
+        while (!unsent.isEmpty() && unsent.element().patienceLeftNanos() <= PATIENCE_NANOS * 3 / 4) {
             unsent.remove();
-            tally.get().gaveUp++;
+            tally.get().errors++;
         }
         sendUnsent();
         while (connecting < Math.min(MOST_CONNECTING, unsent.size())) {

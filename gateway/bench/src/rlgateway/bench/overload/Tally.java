@@ -14,8 +14,10 @@ final class Tally {
 
     private int fastReplies;
     private int denied;
-    private int errors;
     int gaveUp;
+
+    /** Any other ending, and requests that this machine was too busy to send in time. */
+    int errors;
 
     void answered(int status, boolean fast, long latencyNanos) {
         if (status == 200 && !fast) {
