@@ -13,8 +13,8 @@ import rlgateway.bench.Lab;
 
 /** Overloads a backend behind each kind of protection, through a real gateway, and prints a table. */
 public final class Overload {
-    /** The same traffic, to a backend of its own, while the JVMs compile. */
-    private static final int WARM_SECONDS = 20;
+    private static final int WARM_SECONDS = 10;
+    private static final int MOST_WARM_ROUNDS = 12;
 
     private static final String CONFIGURATION = """
             listen = "127.0.0.1:%d"
@@ -76,6 +76,8 @@ public final class Overload {
     /** Null while warming up. */
     private volatile Phase phase;
 
+    private volatile Tally warming = new Tally();
+
     private Overload(List<Protection> protections) {
         this.protections = protections;
     }
@@ -122,7 +124,7 @@ public final class Overload {
 
         Vertx load = Vertx.vertx();
         load.runOnContext(start -> protections.forEach(protection -> startClients(load, port, protection)));
-        TimeUnit.SECONDS.sleep(WARM_SECONDS);
+        warmUp();
         for (Phase next : Phase.values()) {
             phase = next;
             TimeUnit.SECONDS.sleep(phaseSeconds);
@@ -142,6 +144,18 @@ public final class Overload {
                         protection.byPhase.get(each.ordinal()).row(capacity));
             }
         }
+    }
+
+    /** Sends the same traffic, to a backend of its own, until the JVMs have compiled enough to keep up with it. */
+    private void warmUp() throws InterruptedException {
+        for (int round = 0; round < MOST_WARM_ROUNDS; round++) {
+            warming = new Tally();
+            TimeUnit.SECONDS.sleep(WARM_SECONDS);
+            if (round > 0 && warming.errors + warming.gaveUp == 0) {
+                return;
+            }
+        }
+        System.err.println("This machine cannot keep up with the traffic, and the figures will show that.");
     }
 
     /** One port, with a pool of workers and a queue for each first segment of the path. */
@@ -165,7 +179,7 @@ public final class Overload {
     private void startClients(Vertx load, int port, Protection protection) {
         Clients clients = new Clients(load, port, () -> {
             Phase now = phase;
-            return now == null ? new Tally() : protection.byPhase.get(now.ordinal());
+            return now == null ? warming : protection.byPhase.get(now.ordinal());
         });
         load.setPeriodic(1, tick -> clients.sendDue(phase == null ? "/warm" : protection.path));
     }
