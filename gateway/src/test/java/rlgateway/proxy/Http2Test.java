@@ -247,6 +247,43 @@ class Http2Test {
         }
     }
 
+    /** Reads up to a response, a reset or the end of the connection. */
+    private static void awaitAnswerOrEnd(Wire wire) throws IOException {
+        byte[] head = wire.in().readNBytes(9);
+        while (head.length == 9 && head[3] != 1 && head[3] != 3) {
+            wire.in().skipNBytes(ByteBuffer.wrap(head).getInt() >>> 8);
+            head = wire.in().readNBytes(9);
+        }
+    }
+
+    /** One header in HPACK, as plain literals. */
+    private static String field(String name, String value) {
+        return "\0" + (char) name.length() + name + (char) value.length() + value;
+    }
+
+    @Test
+    void aHeadThatHttp1WouldReadDifferentlyReachesNoUpstream() throws IOException {
+        start("http", "");
+        String start = field(":method", "POST") + field(":scheme", "http") + field(":authority", "a");
+        String path = field(":path", "/");
+        List<String> heads = List.of(
+                start + path + field("x-a", "1\r\nX-B: 2"),
+                start + path + field("x-a: 1\r\nx-b", "2"),
+                start + path + field("x a", "1"),
+                start + path + field("transfer-encoding", "chunked"),
+                start + path + field("host", "b"),
+                start + path + field("content-length", "1") + field("content-length", "2"),
+                start + field(":path", "/ HTTP/1.1\r\nX-B: 2"),
+                start.replace("POST", "A /B") + path);
+        for (String head : heads) {
+            try (Wire wire = rawConnection()) {
+                awaitAnswerOrEnd(wire.send(frame(1, 5, 1, head)));
+            }
+            assertThat(backend.requests()).as(head).isZero();
+        }
+        assertThat(gateway.diagnostics()).doesNotContain("upstream_failed");
+    }
+
     @Test
     void aFloodOfResetsEndsTheConnection() throws IOException {
         start("http", "");

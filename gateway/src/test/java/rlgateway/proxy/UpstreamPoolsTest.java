@@ -210,7 +210,12 @@ class UpstreamPoolsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"HTTP/1.1 200 OK\r\nConnection: close", "HTTP/1.0 200 OK"})
+    @ValueSource(
+            strings = {
+                "HTTP/1.1 200 OK\r\nConnection: close",
+                "HTTP/1.0 200 OK",
+                "HTTP/1.1 200 OK\r\nKeep-Alive: timeout=0"
+            })
     void aConnectionThatItsServerWillCloseIsNotUsedAgain(String head) throws IOException {
         RawBackend backend = open(new RawBackend((line, headers, wire) ->
                 wire.send(head + "\r\nContent-Length: 0\r\n\r\n").ends()));
