@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import rlgateway.testing.RunningGateway;
 
 class ReplayTest {
     private static final String TWO_A_MINUTE = """
@@ -79,7 +80,7 @@ class ReplayTest {
     }
 
     @Test
-    void theOrderOfTheLinesMakesNoDifference() throws IOException {
+    void neitherTheOrderOfTheLinesNorTheirEndsMakeADifference() throws IOException {
         Random random = new Random(5);
         List<String> lines = IntStream.range(0, 2000)
                 .mapToObj(at -> line("192.0.2." + random.nextInt(40), at / 2))
@@ -88,6 +89,10 @@ class ReplayTest {
         Collections.shuffle(lines, random);
 
         assertThat(inOrder.getLong("denied")).isPositive();
+        for (String lineEnd : List.of("\r", "\r\n")) {
+            assertThat(replay(TWO_A_MINUTE, String.join("", lines).replace("\n", lineEnd)))
+                    .isEqualTo(inOrder);
+        }
         assertThat(replay(TWO_A_MINUTE, String.join("", lines))).isEqualTo(inOrder);
     }
 
@@ -156,8 +161,7 @@ class ReplayTest {
                 buckets.q { key = "$arg_q", rate = "2/h" }
                 locations = [ { respond {}, buckets = q } ]
                 """.formatted(format));
-        try (rlgateway.testing.RunningGateway gateway =
-                rlgateway.testing.RunningGateway.start("include \"" + file + "\"")) {
+        try (RunningGateway gateway = new RunningGateway(file, Map.of())) {
             for (String query : List.of("a", "a", "%61", "%22")) {
                 gateway.get("/?q=" + query);
             }

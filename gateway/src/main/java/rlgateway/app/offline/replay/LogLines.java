@@ -23,6 +23,7 @@ final class LogLines {
     private String text = "";
     private int start;
     private long bytesTaken;
+    private boolean afterReturn;
 
     LogLines(InputStream source) throws IOException {
         InputStream counted = new BufferedInputStream(new Counted(source), CHUNK);
@@ -49,13 +50,20 @@ final class LogLines {
             if (count < 0 && rest.isEmpty() && !tooLong) {
                 return null;
             }
-            text = rest.concat(count < 0 ? "\n" : new String(chunk, 0, count, ISO_8859_1));
+            text = rest.concat(count < 0 ? "\n" : withLineFeeds(new String(chunk, 0, count, ISO_8859_1)));
             start = 0;
             end = text.indexOf('\n', rest.length());
         }
         int from = text.startsWith(BYTE_ORDER_MARK, start) ? start + BYTE_ORDER_MARK.length() : start;
         start = end + 1;
-        return tooLong ? "" : text.substring(from, end > from && text.charAt(end - 1) == '\r' ? end - 1 : end);
+        return tooLong ? "" : text.substring(from, end);
+    }
+
+    /** Servers escape a carriage return within a line, so a bare one ends a line, alone or with a line feed. */
+    private String withLineFeeds(String more) {
+        String rest = afterReturn && more.startsWith("\n") ? more.substring(1) : more;
+        afterReturn = more.endsWith("\r");
+        return rest.indexOf('\r') < 0 ? rest : rest.replace("\r\n", "\n").replace('\r', '\n');
     }
 
     private final class Counted extends FilterInputStream {
