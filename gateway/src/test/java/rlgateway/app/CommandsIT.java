@@ -1,5 +1,8 @@
 package rlgateway.app;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,16 +17,17 @@ import rlgateway.testing.Await;
 import rlgateway.testing.Backend;
 import rlgateway.testing.Tool;
 import rlgateway.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.BufferedReader;
 
 /** The commands of the README, through the launcher, as a new user types them. */
 class CommandsIT {
-    @TempDir private Path folder;
+    @TempDir
+    private Path folder;
+
     private final List<Process> started = new ArrayList<>();
 
     private Process launch(String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of("bin/rl-gateway"), Stream.of(arguments)).toList())
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of("bin/rl-gateway"), Stream.of(arguments))
+                        .toList())
                 .redirectError(folder.resolve("err").toFile());
         builder.environment().putAll(Map.of("RL_GATEWAY_CACHE", "off", "JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
         Process process = builder.start();
@@ -31,29 +35,44 @@ class CommandsIT {
         return process;
     }
 
-    private String errors() throws IOException { return Files.readString(folder.resolve("err")); }
+    private String errors() throws IOException {
+        return Files.readString(folder.resolve("err"));
+    }
 
     @AfterEach
-    void stop() { started.forEach(Process::destroyForcibly); }
+    void stop() {
+        started.forEach(Process::destroyForcibly);
+    }
 
     @Test
     void theDemosPrintedLinesShowAnAllowADenialAndAGuardThatShedsAndRecovers() throws Exception {
         Process demo = launch("demo", "--listen", "127.0.0.1:0");
         BufferedReader out = demo.inputReader();
-        List<String> lines = out.lines().takeWhile(line -> !line.contains("Ctrl-C")).filter(line -> line.contains("curl ")).toList();
+        List<String> lines = out.lines()
+                .takeWhile(line -> !line.contains("Ctrl-C"))
+                .filter(line -> line.contains("curl "))
+                .toList();
         assertThat(lines).hasSize(4);
 
         assertThat(shell(lines.get(0))).contains("200 OK", "RateLimit: ", "Hello from the backend.");
-        assertThat(shell(lines.get(1)).lines().filter(line -> line.startsWith("HTTP/")).map(line -> line.substring(9, 12))).containsExactly("200", "200", "200", "429");
+        assertThat(shell(lines.get(1))
+                        .lines()
+                        .filter(line -> line.startsWith("HTTP/"))
+                        .map(line -> line.substring(9, 12)))
+                .containsExactly("200", "200", "200", "429");
         assertThat(shell(lines.get(2)).lines()).startsWith("200", "200", "200").contains("429");
         assertThat(shell(lines.get(3)).lines()).containsExactly("200", "200", "200");
 
         Tool.run("sh", "-c", "kill -TERM " + demo.pid());
-        assertThat(out.lines().filter(line -> line.contains("rl_verdict="))).hasSize(13).anyMatch(line -> line.contains("denied_by=work-is-fast"));
+        assertThat(out.lines().filter(line -> line.contains("rl_verdict=")))
+                .hasSize(13)
+                .anyMatch(line -> line.contains("denied_by=work-is-fast"));
         assertThat(demo.waitFor()).isZero();
     }
 
-    private static String shell(String line) throws Exception { return Tool.run("sh", "-c", "export no_proxy='*'; " + line); }
+    private static String shell(String line) throws Exception {
+        return Tool.run("sh", "-c", "export no_proxy='*'; " + line);
+    }
 
     @Test
     void runTakesAnUpstreamAndARateInPlaceOfAFile() throws Exception {
@@ -62,7 +81,9 @@ class CommandsIT {
             launch("run", "--to", backend.url(), "--rate", "2/h", "--listen", "127.0.0.1:" + port);
             Await.until("it has started", () -> errors().contains(" started "));
             try (Wire wire = Wire.connect(port, "127.0.0.1")) {
-                for (int status : new int[] {200, 200, 429}) { assertThat(wire.request("GET", "/").response().status()).isEqualTo(status); }
+                for (int status : new int[] {200, 200, 429}) {
+                    assertThat(wire.request("GET", "/").response().status()).isEqualTo(status);
+                }
             }
         }
     }
@@ -71,7 +92,9 @@ class CommandsIT {
     void aPortInUseIsOneClearError() throws Exception {
         try (Backend backend = new Backend(Backend::echo)) {
             String address = "127.0.0.1:" + backend.port();
-            assertThat(launch("run", "--to", "http://127.0.0.1:1", "--rate", "2/h", "--listen", address).waitFor()).isEqualTo(1);
+            assertThat(launch("run", "--to", "http://127.0.0.1:1", "--rate", "2/h", "--listen", address)
+                            .waitFor())
+                    .isEqualTo(1);
             assertThat(errors().lines()).singleElement().asString().contains("cannot listen on " + address, "in use");
         }
     }
