@@ -1,11 +1,14 @@
 package rlgateway.proxy.loop;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ServerChannel;
+import io.netty.handler.codec.http2.Http2ConnectionAdapter;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -54,6 +57,16 @@ public final class VertxInternals {
                 return this;
             }
         };
+    }
+
+    /** For its own goAwayHandler, Vert.x copies the frame's data into a pooled buffer that it never releases. */
+    public static void onGoAway(Channel channel, Runnable action) {
+        channel.pipeline().get(Http2ConnectionHandler.class).connection().addListener(new Http2ConnectionAdapter() {
+            @Override
+            public void onGoAwayReceived(int lastStreamId, long errorCode, ByteBuf debugData) {
+                action.run();
+            }
+        });
     }
 
     public static Channel channel(HttpConnection connection) {

@@ -46,7 +46,7 @@ public final class UpstreamConnection {
             scheduler.execute(() -> pool.closed(this));
         });
         if (multiplexed()) {
-            connection.goAwayHandler(goAway -> retire());
+            VertxInternals.onGoAway(channel, this::retire);
         }
     }
 
