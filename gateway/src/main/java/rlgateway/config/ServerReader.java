@@ -25,6 +25,9 @@ final class ServerReader {
     /** For jars, logs, the engine and the admin port. */
     private static final int RESERVED_DESCRIPTORS = 128;
 
+    /** Room for a connection and a request of usual size. */
+    private static final int HEAP_PER_CONNECTION = 24 * 1024;
+
     private static final int MOST_CONNECTIONS = 10_000_000;
 
     private final Section root;
@@ -100,12 +103,14 @@ final class ServerReader {
                 root.get("drain-timeout", Quantities::durationOrZero, "20s"));
     }
 
-    /** Each client may need a second descriptor, for its upstream. */
+    /** Each client may need a second descriptor, for its upstream, and its share of the heap. */
     private static int connectionsThatFit() {
         long descriptors = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount()
                 : 1 << 16;
-        return (int) Math.max(16, Math.min((descriptors - RESERVED_DESCRIPTORS) / 2, MOST_CONNECTIONS));
+        long fit = Math.min(
+                (descriptors - RESERVED_DESCRIPTORS) / 2, Runtime.getRuntime().maxMemory() / HEAP_PER_CONNECTION);
+        return (int) Math.max(16, Math.min(fit, MOST_CONNECTIONS));
     }
 
     @Nullable

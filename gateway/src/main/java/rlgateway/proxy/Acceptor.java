@@ -27,6 +27,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
     private static final int MAX_BEING_REFUSED = 64;
 
     private final Events events;
+    private final HeadMemory headMemory;
     private final Map<EventExecutor, ProxyWorker> workers = new ConcurrentHashMap<>();
     private final Set<Channel> listening = ConcurrentHashMap.newKeySet();
     private final AtomicInteger connections = new AtomicInteger();
@@ -41,6 +42,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
 
     public Acceptor(Events events) {
         this.events = events;
+        this.headMemory = new HeadMemory(events);
     }
 
     /** For the Vert.x instance that runs the workers, which must run no other TCP server. */
@@ -73,6 +75,10 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
                     "advice",
                     "if this is your proxy, add it to trusted-proxies");
         }
+    }
+
+    HeadMemory headMemory() {
+        return headMemory;
     }
 
     void register(Context context, ProxyWorker worker) {

@@ -13,6 +13,7 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.AttributeKey;
 import io.netty.util.NetUtil;
 import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     private final ProxyWorker worker;
     private final Channel channel;
+    private final HeadMemory.Share memory;
     private final boolean overLimit;
     private final Alarm alarm;
     private final Runnable close = this::close;
@@ -55,6 +57,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     ClientConnection(ProxyWorker worker, Channel channel, boolean overLimit) {
         this.worker = worker;
         this.channel = channel;
+        this.memory = worker.acceptor().headMemory().shareOf(channel);
         this.overLimit = overLimit;
         this.alarm = new Alarm(worker.scheduler());
         channel.attr(KEY).set(this);
@@ -85,7 +88,37 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             idle = false;
             alarm.set(limits().headerTimeout(), headTimedOut);
         }
-        protocolChoice.read(context, (ByteBuf) bytes);
+        ByteBuf rest = (ByteBuf) bytes;
+        // A head is parsed in steps, so that one for which there is no room is refused before it has taken any.
+        while (awaitsHead() && rest.readableBytes() > HeadMemory.STEP_BYTES) {
+            read(context, rest.readRetainedSlice(HeadMemory.STEP_BYTES));
+        }
+        if (channel.isActive()) {
+            read(context, rest);
+        } else {
+            rest.release();
+        }
+    }
+
+    private void read(ChannelHandlerContext context, ByteBuf bytes) {
+        if (awaitsHead()) {
+            memory.arrived(bytes.readableBytes());
+        }
+        protocolChoice.read(context, bytes);
+        if (awaitsHead() && !memory.holdsUnfinishedHead()) {
+            closing = true;
+            worker.logUnread(peer(), 503);
+            VertxInternals.closeNow(channel);
+        }
+    }
+
+    private boolean awaitsHead() {
+        return exchanges == 0 && !multiplexed && !closing;
+    }
+
+    /** Whether the heap can spare what the request that has just begun holds. */
+    boolean hasRoomFor(HttpServerRequest request) {
+        return multiplexed ? memory.holdsStream(request, exchanges) : memory.holdsRequest(request);
     }
 
     @Override
@@ -138,6 +171,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     void ended(Alarm used) {
         exchanges--;
+        if (multiplexed && exchanges == 0) {
+            memory.giveBack();
+        }
         if (multiplexed || !channel.isActive()) {
             used.cancel();
         }

@@ -77,6 +77,9 @@ final class Exchange {
         if (connection.overLimit()) {
             throw new Refusal(503, "The gateway has too many connections.");
         }
+        if (!connection.hasRoomFor(http)) {
+            throw new Refusal(503, "The gateway has no room for this request now.");
+        }
         lastOnConnection = false;
         Inbound read = RequestHead.read(http, connection, configuration().addressing(), requestId);
         inbound = read;
