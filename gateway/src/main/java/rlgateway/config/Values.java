@@ -41,7 +41,7 @@ final class Values {
 
     /** The contents of the file that the setting names; with a warning if every user can read it. */
     static Secret secretFile(Setting setting) {
-        Secret secret = new Secret(setting.fileText().strip());
+        Secret secret = new Secret(secretText(setting).strip());
         PosixFileAttributeView view = Files.getFileAttributeView(setting.path(), PosixFileAttributeView.class);
         try {
             if (view != null && view.readAttributes().permissions().contains(PosixFilePermission.OTHERS_READ)) {
@@ -51,6 +51,17 @@ final class Values {
             throw new Mistake(setting.path() + " " + TextFiles.whyUnreadable(e));
         }
         return secret;
+    }
+
+    private static String secretText(Setting setting) {
+        try {
+            return setting.fileText();
+        } catch (Mistake mistake) {
+            // What names no file may be the secret itself, given to the wrong setting.
+            throw Files.exists(setting.path())
+                    ? mistake
+                    : new Mistake(mistake.text().replace(setting.path().toString(), "the file that it names"));
+        }
     }
 
     static boolean flag(Setting setting) {

@@ -111,7 +111,7 @@ public final class TestIssuer {
         }
     }
 
-    static String hmacToken(byte[] secret, String keyId, JsonObject claims) throws GeneralSecurityException {
+    public static String hmacToken(byte[] secret, String keyId, JsonObject claims) throws GeneralSecurityException {
         String signed = unsigned(JsonObject.of("alg", "HS256", "kid", keyId), claims);
         Mac mac = Mac.getInstance("HmacSHA256");
         mac.init(new SecretKeySpec(secret, "HmacSHA256"));

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,12 @@ import rlgateway.rules.settings.EngineSettings;
 /** What each rule of its location asks of one matched request. */
 final class RuleFacts {
     private static final Set<String> CREDENTIALS = Set.of("bearer_token", "http_authorization");
+
+    /** Under such a name a short value is made up for a trial, and a long one is likely to be real. */
+    private static final Pattern MAY_BE_CREDENTIAL = Pattern.compile(
+            "cookie_.*|(http|arg)_.*(key|token|secret|pass|auth|session|cookie).*", Pattern.CASE_INSENSITIVE);
+
+    private static final int SHORTEST_REAL_CREDENTIAL = 16;
 
     private final Request request;
     private final Protection protection;
@@ -122,7 +129,11 @@ final class RuleFacts {
     }
 
     private static String shown(Template template, String value) {
-        return template.variables().stream().map(Variable::variableName).anyMatch(CREDENTIALS::contains)
+        return template.variables().stream()
+                        .map(Variable::variableName)
+                        .anyMatch(name -> CREDENTIALS.contains(name)
+                                || (value.length() >= SHORTEST_REAL_CREDENTIAL
+                                        && MAY_BE_CREDENTIAL.matcher(name).matches()))
                 ? "(credential)"
                 : value;
     }
