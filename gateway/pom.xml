@@ -108,6 +108,12 @@
       <version>1.85.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -135,6 +141,25 @@
             </includes>
           </java>
         </configuration>
+      </plugin>
+      <!-- Replays the fuzz targets' seeds, in a JVM of their own: Jazzer's agent would instrument later tests. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>fuzz-seeds</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <test>*Fuzz</test>
+              <systemPropertyVariables>
+                <jazzer.hooks>false</jazzer.hooks>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- target/lib is what bin/rl-gateway runs. Our own jar goes in last, so its presence means a whole build. -->
       <plugin>
