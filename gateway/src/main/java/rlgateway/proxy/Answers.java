@@ -10,6 +10,7 @@ import rlgateway.admission.Decision;
 import rlgateway.admission.Ticket;
 import rlgateway.proxy.headers.HeaderSettings;
 import rlgateway.rules.Location;
+import rlgateway.rules.Outcome;
 import rlgateway.rules.Reply;
 import rlgateway.rules.Request;
 
@@ -64,6 +65,7 @@ final class Answers {
     static void respond(Exchange exchange, Request request, Reply reply, Ticket ticket) {
         MultiMap headers = exchange.response().headers();
         HeaderSettings.apply(reply.headers(), request, headers);
+        exchange.markSent();
         ticket.responded(reply.status(), name -> Objects.requireNonNullElse(headers.get(name), ""));
         if (exchange.grpc() && reply.status() >= 400) {
             error(exchange, reply.status(), "The gateway refuses this call.");
@@ -75,7 +77,9 @@ final class Answers {
         }
     }
 
-    static void noContent(Exchange exchange) {
+    /** A CORS preflight, or an OPTIONS for the whole server. */
+    static void options(Exchange exchange) {
+        exchange.record().outcome = Outcome.UNPROTECTED;
         send(exchange, 204, EMPTY);
     }
 

@@ -1,5 +1,8 @@
 package rlgateway.proxy;
 
+import static java.util.Objects.requireNonNull;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
@@ -17,16 +20,14 @@ import rlgateway.admission.Ticket;
 import rlgateway.observe.RequestRecord;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.proxy.loop.Alarm;
-import rlgateway.proxy.token.TokenVerifier;
 import rlgateway.rules.Action;
 import rlgateway.rules.Location;
 import rlgateway.rules.Outcome;
 import rlgateway.rules.Refusal;
 import rlgateway.rules.Request;
-import rlgateway.rules.RequestVariable;
 import rlgateway.rules.settings.Configuration;
 
-/** The life of one request: identify, match, check access, admit, forward, settle, log. It ends exactly once. */
+/** One request and its response, as {@link Lifecycle} moves them along. It has many ways to end, and ends once. */
 final class Exchange {
     /** The status that the log gives a request whose client left before any answer. */
     private static final int CLIENT_LEFT = 499;
@@ -38,6 +39,7 @@ final class Exchange {
     private final Generation generation;
     private final ClientConnection connection;
     private final HttpServerRequest http;
+    private final HttpServerResponse response;
     private final Alarm alarm;
     private final RequestRecord record = new RequestRecord();
     private final String requestId;
@@ -48,6 +50,7 @@ final class Exchange {
     private @Nullable Ticket ticket;
     private @Nullable Decision decision;
     private @Nullable Forwarding forwarding;
+    private long phaseStartedAt;
     private boolean sent;
     private boolean lastOnConnection;
     private boolean finished;
@@ -57,6 +60,7 @@ final class Exchange {
         this.generation = generation;
         this.connection = connection;
         this.http = http;
+        this.response = http.response();
         this.alarm = connection.begin();
         this.requestId = worker.requestIds().of(http.headers());
         this.startedAt = worker.scheduler().nanos();
@@ -64,12 +68,12 @@ final class Exchange {
     }
 
     void start() {
-        response().closeHandler(closed -> clientLeft());
+        response.closeHandler(closed -> clientLeft());
         watchClient();
-        attempt(this::identify);
+        attempt(() -> Lifecycle.identify(this));
     }
 
-    private void identify() throws Refusal {
+    Inbound readHead() throws Refusal {
         // Until its framing is known to be sound, whatever follows this request cannot be trusted to be another.
         lastOnConnection = true;
         RequestHead.checkFraming(http, connection.multiplexed(), configuration().limits());
@@ -85,62 +89,32 @@ final class Exchange {
         inbound = read;
         worker.acceptor()
                 .noticeUntrustedProxy(read, configuration().addressing().header());
-        TokenVerifier tokens = generation.setup().tokens();
-        String token = tokens == null ? "" : RequestVariable.BEARER_TOKEN.value(read.request());
-        if (tokens == null || token.isEmpty()) {
-            match(read);
-        } else {
-            tokens.verify(token)
-                    .onSuccess(claims -> attempt(() -> {
-                        if (claims != null) {
-                            read.request().verified(claims);
-                        }
-                        match(read);
-                    }));
-        }
+        return read;
     }
 
-    private void match(Inbound inbound) throws Refusal {
-        Request request = inbound.request();
-        Location location = request.target().sent().equals("*")
-                ? null
-                : configuration().locations().match(request);
-        if (location == null && !request.method().equals("OPTIONS")) {
-            throw new Refusal(400, "Only OPTIONS takes * as its target.");
-        }
-        if (location == null || location.isPreflight(request)) {
-            record.outcome = Outcome.UNPROTECTED;
-            Answers.noContent(this);
-            return;
-        }
-        location.checkAccess(request);
+    void checkBodySize(Location location) throws Refusal {
         if (upload != null && location.action() instanceof Action.Forward forward) {
             upload.limitTo(forward.maxBodySize());
         }
-        admit(inbound, location);
     }
 
-    private void admit(Inbound inbound, Location location) throws Refusal {
-        long askedAt = worker.scheduler().nanos();
-        Ticket asked = generation.setup().admission().ticket(inbound.request());
-        ticket = asked;
-        asked.decide(
-                answer -> attempt(() -> {
-                    decision = answer;
-                    long decidedAt = worker.scheduler().nanos();
-                    record.admissionNanos = answer.outcome() == Outcome.UNPROTECTED ? -1 : decidedAt - askedAt;
-                    if (!answer.proceeds()) {
-                        Answers.notAdmitted(this, inbound.request(), location, answer);
-                    } else if (location.action() instanceof Action.Respond respond) {
-                        sent = true;
-                        Answers.respond(this, inbound.request(), respond.reply(), asked);
-                    } else if (location.action() instanceof Action.Forward forward) {
-                        forwarding = new Forwarding(
-                                this, inbound, forward, asked, generation.pool(forward.upstream()), decidedAt);
-                        forwarding.start();
-                    }
-                }),
-                this::faulted);
+    Ticket openTicket(Request request) throws Refusal {
+        phaseStartedAt = worker.scheduler().nanos();
+        ticket = setup().admission().ticket(request);
+        return ticket;
+    }
+
+    void decided(Decision decision) {
+        this.decision = decision;
+        long now = worker.scheduler().nanos();
+        Records.decision(record, decision, now - phaseStartedAt);
+        phaseStartedAt = now;
+    }
+
+    void forward(Action.Forward forward, Ticket ticket) {
+        forwarding = new Forwarding(
+                this, requireNonNull(inbound), forward, ticket, generation.pool(forward.upstream()), phaseStartedAt);
+        forwarding.start();
     }
 
     /** Settles and logs. It comes before the last write, so that a client that has its answer finds its slot free. */
@@ -160,7 +134,7 @@ final class Exchange {
 
     private void log(List<String> shadowDeniedBy) {
         record.shadowDeniedBy = shadowDeniedBy;
-        generation.setup().observer().finished(record);
+        setup().observer().finished(record);
         generation.release();
     }
 
@@ -171,23 +145,11 @@ final class Exchange {
         record.requestId = requestId;
         record.status = status;
         record.bodyBytesSent = bodyBytes;
-        record.headers = http.headers();
-        record.request = inbound == null ? null : inbound.request();
-        record.remoteAddress =
-                (inbound == null ? connection.peer() : inbound.request().client()).toString();
-        RequestHead.describeLine(http, connection.multiplexed(), record);
+        Records.request(record, http, connection, inbound);
         if (record.grpcStatus == null && grpc()) {
-            record.grpcStatus = response().headers().get(Grpc.STATUS);
+            record.grpcStatus = response.headers().get(Grpc.STATUS);
         }
-        if (decision != null) {
-            record.outcome = decision.outcome();
-            record.verdict = decision.verdict();
-            record.deniedBy = decision.deniedBy();
-            record.serverId = decision.serverId();
-            record.engineError = decision.engineError() == null
-                    ? null
-                    : decision.engineError().label();
-        } else if (status == CLIENT_LEFT) {
+        if (decision == null && status == CLIENT_LEFT) {
             record.outcome = Outcome.ABORTED;
         }
     }
@@ -211,7 +173,7 @@ final class Exchange {
         }
     }
 
-    private void faulted(RuntimeException fault) {
+    void faulted(RuntimeException fault) {
         worker.events().fault(fault);
         fail(500, "The gateway failed.");
     }
@@ -221,10 +183,8 @@ final class Exchange {
         if (finished) {
             return;
         }
-        HttpServerResponse response = response();
         if (!response.headWritten()) {
-            response.setStatusMessage(io.netty.handler.codec.http.HttpResponseStatus.valueOf(status)
-                            .reasonPhrase())
+            response.setStatusMessage(HttpResponseStatus.valueOf(status).reasonPhrase())
                     .headers()
                     .clear();
             lastOnConnection |= status == 408;
@@ -246,16 +206,15 @@ final class Exchange {
 
     /** Adds the gateway's own fields to the response head. */
     void completeHead() {
-        MultiMap headers = response().headers();
+        MultiMap headers = response.headers();
         worker.responseHeaders().complete(headers, requestId, inbound, decision);
-        if (connection.wantsNoMore() && response().getStatusCode() != 101) {
+        if (connection.wantsNoMore() && response.getStatusCode() != 101) {
             announceClose();
         }
     }
 
     /** Writes the end of the response, and with it the head if that is still to go. */
     void end(@Nullable Buffer last) {
-        HttpServerResponse response = response();
         finish(response.getStatusCode(), response.bytesWritten() + (last == null ? 0 : last.length()));
         Upload unread = upload == null || upload.ended() ? null : upload;
         boolean close = lastOnConnection || (unread != null && !connection.multiplexed() && !unread.worthReading());
@@ -286,7 +245,7 @@ final class Exchange {
         lastOnConnection = true;
         connection.takeNoMore();
         // In this handler, because Vert.x writes its own Connection header just before it.
-        response().headersEndHandler(head -> response().headers().set(HttpHeaders.CONNECTION, HttpHeaders.CLOSE));
+        response.headersEndHandler(head -> response.headers().set(HttpHeaders.CONNECTION, HttpHeaders.CLOSE));
     }
 
     /** The connection has become a tunnel, and that has closed. */
@@ -302,7 +261,7 @@ final class Exchange {
         if (finished) {
             return;
         }
-        response().exceptionHandler(cause -> {
+        response.exceptionHandler(cause -> {
             if (connection.multiplexed()
                     || cause instanceof HttpClosedException
                     || cause instanceof StreamResetException
@@ -317,16 +276,14 @@ final class Exchange {
 
     private void clientLeft() {
         if (!finished) {
-            finish(
-                    response().headWritten() ? response().getStatusCode() : CLIENT_LEFT,
-                    response().bytesWritten());
+            finish(response.headWritten() ? response.getStatusCode() : CLIENT_LEFT, response.bytesWritten());
             connection.ended(alarm);
         } else if (upload != null) {
             upload.stopDiscarding();
         }
     }
 
-    /** The request has reached an upstream, or may have. */
+    /** The request has reached {@code respond} or an upstream, or may have. */
     void markSent() {
         sent = true;
     }
@@ -347,8 +304,12 @@ final class Exchange {
         return connection;
     }
 
+    Setup setup() {
+        return generation.setup();
+    }
+
     Configuration configuration() {
-        return generation.setup().configuration();
+        return setup().configuration();
     }
 
     HttpServerRequest http() {
@@ -356,7 +317,7 @@ final class Exchange {
     }
 
     HttpServerResponse response() {
-        return http.response();
+        return response;
     }
 
     @Nullable

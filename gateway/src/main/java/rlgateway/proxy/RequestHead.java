@@ -10,8 +10,6 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.HostAndPort;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import rlgateway.observe.RequestRecord;
 import rlgateway.proxy.headers.HeaderSettings;
 import rlgateway.proxy.headers.HopByHop;
 import rlgateway.proxy.headers.Inbound;
@@ -57,16 +55,6 @@ final class RequestHead {
         }
     }
 
-    /** Records the request line, unless Netty has made one up in place of a line that it could not read. */
-    static void describeLine(HttpServerRequest http, boolean multiplexed, RequestRecord record) {
-        if (multiplexed || http.decoderResult().isSuccess() || !http.uri().equals("/bad-request")) {
-            record.method = http.method().name();
-            record.target = Objects.requireNonNullElse(http.uri(), "");
-            record.protocol =
-                    multiplexed ? "HTTP/2.0" : http.version() == HttpVersion.HTTP_1_0 ? "HTTP/1.0" : "HTTP/1.1";
-        }
-    }
-
     /** HTTP/2 can carry octets in a value that would end the line in HTTP/1.1. */
     private static long checkedSize(MultiMap headers) throws Refusal {
         long size = 0;
@@ -90,6 +78,9 @@ final class RequestHead {
         }
         MultiMap headers = http.headers();
         Target target = Target.parse(http.uri());
+        if (target.isWholeServer() && !http.method().equals(HttpMethod.OPTIONS)) {
+            throw new Refusal(400, "Only OPTIONS takes * as its target.");
+        }
         String authority = authority(http, connection.multiplexed());
         String host = Hosts.nameOf(authority);
         if (target.authority() != null) {

@@ -1,4 +1,4 @@
-/** The listeners and the life of a request. Start reading at {@link rlgateway.proxy.Exchange}. */
+/** The listeners and the life of a request. Start reading at {@link rlgateway.proxy.Lifecycle}. */
 @NullMarked
 package rlgateway.proxy;
 

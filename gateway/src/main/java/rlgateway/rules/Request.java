@@ -77,7 +77,7 @@ public final class Request {
         return claims;
     }
 
-    public void verified(Map<String, String> claims) {
+    public void verified(@Nullable Map<String, String> claims) {
         this.claims = claims;
     }
 

@@ -60,6 +60,11 @@ public record Target(
         return ascii ? target : Octets.escapeUnprintable(target);
     }
 
+    /** Whether it is the {@code *} of an OPTIONS request, which names no path. */
+    public boolean isWholeServer() {
+        return sent.equals("*");
+    }
+
     /** The target that the upstream gets. */
     public String forwarded() {
         return query.isEmpty() ? rawPath : rawPath + query;
@@ -67,7 +72,7 @@ public record Target(
 
     /** The target that the upstream gets, less the segments that matched {@code prefix}. */
     public String forwardedWithout(PathRule.Prefix prefix) {
-        return rawPath.equals("*")
+        return isWholeServer()
                 ? rawPath
                 : PathSpelling.dropSegments(rawPath, prefix.segments().size()) + query;
     }
