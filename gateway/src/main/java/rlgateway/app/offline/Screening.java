@@ -58,7 +58,7 @@ public final class Screening {
 
     /** The location whose access and rules apply; null if the gateway answers 204 itself, as to a preflight. */
     public @Nullable Location match(Request request) throws Refusal {
-        if (request.target().sent().equals("*")) {
+        if (request.target().isWholeServer()) {
             if (!request.method().equals("OPTIONS")) {
                 throw new Refusal(400, "Only OPTIONS takes * as its target.");
             }

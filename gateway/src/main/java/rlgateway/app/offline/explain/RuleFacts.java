@@ -91,6 +91,8 @@ final class RuleFacts {
                 boolean adaptive =
                         bucket.inFlight().valueFor(request).orElseThrow() instanceof Bucket.InFlight.Adaptive;
                 json.put("key", key(bucket, slot.counter())).put("in_flight", adaptive ? "adaptive" : slot.limit());
+                // An adaptive limit counts in this process whatever its scope.
+                json.put("per_process", json.getBoolean("per_process") || (adaptive && json.getValue("rate") == null));
             }
         }
         return json.put("chosen_by", chosenBy(bucket.rate(), bucket.cost(), bucket.inFlight()));
