@@ -26,17 +26,20 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InvalidConfiguration {
         Loaded loaded = ConfigLoader.load(file, System.getenv());
-        loaded.warnings().forEach(spec.commandLine().getErr()::println);
+        loaded.printWarnings(spec.commandLine().getErr());
         Configuration configuration = loaded.configuration();
         spec.commandLine()
                 .getOut()
                 .printf(
-                        "%s is valid: %s, %s, %s, engine %s%n",
+                        "%s is valid: %s, %s, %s, engine %s%s%n",
                         file,
                         count(configuration.locations().inOrder().size(), "location"),
                         count(configuration.buckets().size(), "bucket"),
                         count(configuration.guards().size(), "guard"),
-                        configuration.engine().store().type());
+                        configuration.engine().store().type(),
+                        loaded.warnings().isEmpty()
+                                ? ""
+                                : "; " + count(loaded.warnings().size(), "warning"));
         return 0;
     }
 

@@ -3,11 +3,15 @@ package rlgateway.config;
 import io.netty.util.NetUtil;
 import java.net.IDN;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import rlgateway.rules.Hosts;
 import rlgateway.rules.IpAddress;
 import rlgateway.rules.Network;
@@ -95,6 +99,34 @@ final class Addresses {
     static boolean isLoopback(String host) {
         InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
         return address == null ? host.equalsIgnoreCase("localhost") : address.isLoopbackAddress();
+    }
+
+    /** Whether a connection to {@code target} arrives at {@code listener}, as far as that is known without DNS. */
+    static boolean reaches(Address target, Address listener) {
+        if (target.port() != listener.port()) {
+            return false;
+        }
+        List<InetAddress> bound = knownAddresses(listener.host());
+        return target.host().equals(listener.host())
+                || knownAddresses(target.host()).stream()
+                        // A connection to 0.0.0.0 goes to loopback.
+                        .flatMap(ip -> ip.isAnyLocalAddress() ? knownAddresses("localhost").stream() : Stream.of(ip))
+                        .anyMatch(ip -> bound.contains(ip)
+                                || (bound.stream().anyMatch(InetAddress::isAnyLocalAddress) && isOfThisMachine(ip)));
+    }
+
+    private static List<InetAddress> knownAddresses(String host) {
+        return (host.equals("localhost") ? Stream.of("127.0.0.1", "::1") : Stream.of(host))
+                .map(NetUtil::createInetAddressFromIpAddressString)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static boolean isOfThisMachine(InetAddress ip) {
+        return ip.isLoopbackAddress()
+                || NetUtil.NETWORK_INTERFACES.stream()
+                        .flatMap(NetworkInterface::inetAddresses)
+                        .anyMatch(ip::equals);
     }
 
     static Network network(Setting setting) {

@@ -1,6 +1,7 @@
 package rlgateway.config;
 
 import com.typesafe.config.ConfigValueFactory;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -14,10 +15,15 @@ import rlgateway.rules.settings.AccessLogSettings;
 import rlgateway.rules.settings.Configuration;
 import rlgateway.rules.settings.EngineSettings;
 import rlgateway.rules.settings.JwtSettings;
+import rlgateway.rules.settings.Listener;
 
 /** Builds a configuration, with no use of the network. It reads files, so keep it off the event loops. */
 public final class ConfigLoader {
-    public record Loaded(Configuration configuration, List<Problem> warnings) {}
+    public record Loaded(Configuration configuration, List<Problem> warnings) {
+        public void printWarnings(PrintWriter err) {
+            warnings.forEach(warning -> err.println("warning: " + warning));
+        }
+    }
 
     private static final Pattern ONLY_FOR_SERVING = Pattern.compile(
             "(.*\\.)?tls\\.(cert|key|ca)|access-log\\.path|admin\\.token|engine\\.(key|password)(-file)?");
@@ -85,7 +91,8 @@ public final class ConfigLoader {
         LocationsReader locationsReader = new LocationsReader(root);
         Variables variables = new Variables(root, locationsReader.regexGroups());
         Rules rules = new Rules(root, variables, engineLimits);
-        Upstreams upstreams = new Upstreams(root);
+        List<Listener> listeners = server.listeners();
+        Upstreams upstreams = new Upstreams(root, listeners);
         Locations locations = locationsReader.read(variables, rules, upstreams, engineLimits);
         AccessLogSettings accessLog = AccessLogReader.read(root.section("access-log"), variables);
         JwtSettings jwt = root.optional("jwt", JwtReader::read);
@@ -93,7 +100,7 @@ public final class ConfigLoader {
         upstreams.checkUse();
         variables.checkUse();
         return new Configuration(
-                server.listeners(),
+                listeners,
                 server.workers(),
                 root.get("log-level", Values.choice(Events.Level.class), "info"),
                 root.get("watch", Values::flag, "false"),

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the text of one HOCON file. It never fails: syntax is for the parser to judge. */
@@ -40,6 +41,10 @@ final class HoconText {
 
     boolean sees(String next) {
         return text.startsWith(next, at);
+    }
+
+    boolean sees(Pattern next) {
+        return !atEnd() && next.matcher(text).region(at, text.length()).lookingAt();
     }
 
     boolean take(String next) {

@@ -1,6 +1,7 @@
 package rlgateway.config;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,12 @@ final class OutlineScanner {
     private static final String RESERVED = "$:=+`^?!@*&\\";
     private static final String CURLY_QUOTES = "\u201C\u201D\u2018\u2019";
     private static final String VALUE_END = "\n,}]";
+    private static final Pattern STATEMENT_END = Pattern.compile(";(?:[\\s,}\\]#]|//|\\z)");
+    /** What YAML has on the line below {@code name:}, and HOCON never. */
+    private static final Pattern YAML_NESTING = Pattern.compile("- |[\\w.-]{1,64}:\\s");
+
+    private static final String NOT_YAML =
+            "this looks like YAML, but the file must be HOCON; write NAME = VALUE, blocks within { } and lists within [ ]";
 
     private final HoconFiles files;
     private final HoconText text;
@@ -24,6 +31,9 @@ final class OutlineScanner {
     /** @param path where the file is included */
     void scan(Outline into, KeyPath path) {
         text.skipBlank();
+        if (text.sees("---")) {
+            files.abandon(text.place(), NOT_YAML);
+        }
         text.take("{");
         fields(into, path);
     }
@@ -68,13 +78,21 @@ final class OutlineScanner {
             return;
         }
         text.skipBlank();
+        boolean colon = text.sees(":");
         boolean appends = text.take("+=");
         if (!appends && !text.take("=") && !text.take(":") && !text.sees("{")) {
-            // No field: the parser will say so.
+            // No field: the parser will say so, but not why.
+            if (keys.get(keys.size() - 1).endsWith(";")) {
+                files.syntaxError(place, "", "this looks like nginx's syntax; write NAME = VALUE, with no semicolon");
+            }
             text.take("[");
             return;
         }
         text.skipBlank();
+        if (colon && text.place().line() > place.line() && text.sees(YAML_NESTING)) {
+            files.abandon(place, NOT_YAML);
+            return;
+        }
         Outline owner = block;
         KeyPath path = parent;
         for (String key : keys.subList(0, keys.size() - 1)) {
@@ -200,14 +218,19 @@ final class OutlineScanner {
             if (singleQuoted || text.atOneOf(CURLY_QUOTES)) {
                 files.syntaxError(
                         place, path.shown(), "has quotes that HOCON takes for text; put it in double quotes (\")");
+            } else if (text.sees(";") && text.sees(STATEMENT_END)) {
+                files.syntaxError(
+                        place,
+                        path.shown(),
+                        "a semicolon ends no setting in HOCON; use a comma or line end, or double quotes if it is text");
             } else if (text.atOneOf("=")) {
                 files.syntaxError(
                         place,
                         path.shown(),
-                        "the value holds =; put it in double quotes, or put a comma before the next setting");
+                        "the value holds \"=\"; put it in double quotes, or put a comma before the next setting");
             } else if (text.atComment() || (text.atOneOf(RESERVED) && !text.sees("+"))) {
                 String culprit = text.sees("//") ? "//" : String.valueOf(text.peek());
-                files.syntaxError(place, path.shown(), "the value holds " + culprit + "; put it in double quotes");
+                files.syntaxError(place, path.shown(), "the value holds \"" + culprit + "\"; put it in double quotes");
             } else {
                 text.next();
                 value.addText(1);

@@ -44,6 +44,9 @@ public final class Quantities {
         if (text.matches("[0-9]{1,9}")) {
             throw new Mistake("has no unit; write " + text + "s or " + text + "ms");
         }
+        if (text.matches("[0-9].*")) {
+            refuseUnknownUnit(text, "write a duration such as 250ms, 30s, 5min, 2h or 1d");
+        }
         if (millis < 0 || millis > LONGEST_MILLIS) {
             throw new Mistake("is not a duration of whole milliseconds up to 366d; write one such as 250ms, 30s, 5min,"
                     + " 2h or 1d");
@@ -65,6 +68,7 @@ public final class Quantities {
             throw new Mistake(
                     "has no window; write \"" + wholeRate(limit, 1000) + "\" or \"" + wholeRate(limit, 60_000) + "\"");
         }
+        refuseUnknownUnit(rate.group(2), "use ms, s, min, h or d, as in \"100/s\", \"5/15min\" or \"10000/30d\"");
         long unit = millisIn(rate.group(2));
         long window = unit > 0 ? unit : millisOf(rate.group(2));
         if (window < 1 || window > LONGEST_MILLIS) {
@@ -75,6 +79,13 @@ public final class Quantities {
             throw new Mistake("the limit is not a whole number; write \"" + wholeRate(limit, window) + "\"");
         }
         return new Rate(limit.longValueExact(), window);
+    }
+
+    private static void refuseUnknownUnit(String time, String advice) {
+        Matcher amount = AMOUNT.matcher(time);
+        if (amount.matches() && amount.group(2).matches("[a-z]{1,12}") && millisIn(amount.group(2)) == 0) {
+            throw new Mistake("has the unknown unit \"" + amount.group(2) + "\"; " + advice);
+        }
     }
 
     /** The same pace in whole tokens. */

@@ -21,6 +21,16 @@ import org.jspecify.annotations.Nullable;
  * default, or by nothing, so that reading goes on and finds the other errors too.
  */
 final class Section {
+    /** Settings that other limiters have, and what takes their place. */
+    private static final Map<String, String> FOREIGN = Map.of(
+            "burst",
+            "a rate's whole limit may be spent at once, so write \"20/2s\" for 10 a second in bursts of 20, and give"
+                    + " the bucket wait = 1s to queue what is over",
+            "nodelay",
+            "nothing is delayed unless a bucket has wait, so remove it",
+            "delay",
+            "to queue requests that are over the rate, give the bucket wait = 1s");
+
     private final Setting block;
     private final Map<String, String> defaults = new LinkedHashMap<>();
     private final Set<String> excused = new HashSet<>();
@@ -141,7 +151,9 @@ final class Section {
         for (String key : block.keys()) {
             if (!knows(key) && !excused.contains(key)) {
                 String all = "the settings here are " + String.join(", ", new TreeSet<>(defaults.keySet()));
-                at(key).error("unknown setting; " + reading().suggest(key, defaults.keySet(), all));
+                String advice =
+                        FOREIGN.containsKey(key) ? FOREIGN.get(key) : reading().suggest(key, defaults.keySet(), all);
+                at(key).error("unknown setting; " + advice);
             }
         }
     }

@@ -14,27 +14,11 @@ import rlgateway.rules.Selector;
 
 /** Reads which requests a location takes. */
 final class SelectorReader {
-    private static final List<String> USUAL_METHODS = List.of(
-            "GET",
-            "HEAD",
-            "POST",
-            "PUT",
-            "PATCH",
-            "DELETE",
-            "OPTIONS",
-            "TRACE",
-            "CONNECT",
-            "QUERY",
-            "PURGE",
-            "PROPFIND",
-            "PROPPATCH",
-            "MKCOL",
-            "COPY",
-            "MOVE",
-            "LOCK",
-            "UNLOCK",
-            "REPORT",
-            "SEARCH");
+    /** Rare ones are here too, so that UNLINK is not taken for a slip for UNLOCK. */
+    private static final List<String> KNOWN_METHODS = List.of("""
+            GET HEAD POST PUT PATCH DELETE OPTIONS TRACE CONNECT QUERY PURGE BAN PROPFIND PROPPATCH MKCOL COPY MOVE LOCK
+            UNLOCK REPORT SEARCH ACL BIND UNBIND REBIND LINK UNLINK MERGE LABEL UPDATE CHECKIN CHECKOUT UNCHECKOUT
+            MKACTIVITY MKCALENDAR MKWORKSPACE ORDERPATCH""".split("\\s+"));
     /** What other routers take for a wildcard or a parameter. */
     private static final Pattern PLACEHOLDER = Pattern.compile("[*{]|/:");
 
@@ -95,9 +79,13 @@ final class SelectorReader {
         if (method.contains("|") || List.of("*", "ANY", "ALL").contains(method)) {
             throw new Mistake("is not a method; write a list such as [GET, POST], or leave it out for all");
         }
-        if (!USUAL_METHODS.contains(method)) {
-            setting.warn(Spelling.shown(method) + " is not a usual method; "
-                    + setting.reading().suggest(method, USUAL_METHODS, "check its spelling"));
+        if (!KNOWN_METHODS.contains(method)) {
+            String unknown = Spelling.shown(method) + " is not a known method; ";
+            String meant = Spelling.nearest(method, KNOWN_METHODS);
+            if (meant != null) {
+                throw new Mistake(unknown + "did you mean " + meant + "?");
+            }
+            setting.warn(unknown + "check its spelling");
         }
         return method;
     }

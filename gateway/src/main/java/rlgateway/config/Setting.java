@@ -34,6 +34,8 @@ final class Setting {
     private final ConfigValue value;
     private final @Nullable Outline outline;
     private final Place place;
+    /** Starts each message about one of a list's several values, which may share a line and must not be quoted. */
+    private String entry = "";
 
     /** @param kind the name, with {@code *} for the parts that the operator chose */
     private Setting(
@@ -67,11 +69,11 @@ final class Setting {
     }
 
     void error(String text) {
-        reading.error(place, name, text);
+        reading.error(place, name, entry + text);
     }
 
     void warn(String text) {
-        reading.warn(place, name, text);
+        reading.warn(place, name, entry + text);
     }
 
     /** Null, and an error, if the reader throws a {@link Mistake}. */
@@ -145,7 +147,9 @@ final class Setting {
         List<Setting> items = new ArrayList<>(list.size());
         for (int at = 0; at < list.size(); at++) {
             Outline element = written.size() == list.size() ? written.get(at) : null;
-            items.add(new Setting(reading, name, kind, list.get(at), element, placeOf(list.get(at))));
+            Setting item = new Setting(reading, name, kind, list.get(at), element, placeOf(list.get(at)));
+            item.entry = list.size() > 1 && !item.isBlock() ? "entry " + (at + 1) + ": " : "";
+            items.add(item);
         }
         return items;
     }

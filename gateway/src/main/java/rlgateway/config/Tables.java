@@ -40,8 +40,8 @@ final class Tables {
             Template by = table.required("by", variables::varying, "\"$plan\"");
             Lookup<Optional<T>> cases = table.required("cases", block -> cases(block, reader), "{ pro = ... }");
             Optional<T> fallback = table.required("default", reader, "off");
-            if (by != null && cases instanceof Cases<Optional<T>> known) {
-                variables.checkPossible(by, known.exact().keySet(), table.at("cases"));
+            if (by != null && cases != null) {
+                variables.lookedUp(by, cases, table.at("cases"));
             }
             return Stream.of(by, cases, fallback).anyMatch(Objects::isNull)
                     ? Table.constant(Optional.empty())
@@ -86,7 +86,7 @@ final class Tables {
                 CasesBuilder<Boolean> builder = new CasesBuilder<>();
                 setting.nonEmptyList(item -> builder.add(item.text(), true));
                 Cases<Boolean> values = builder.build();
-                variables.checkPossible(text, values.exact().keySet(), setting);
+                variables.lookedUp(text, values, setting);
                 return conditions.add(new Condition(text, values));
             });
         }

@@ -8,19 +8,22 @@ import java.util.Locale;
 import java.util.Map;
 import rlgateway.rules.Upstream;
 import rlgateway.rules.settings.Address;
+import rlgateway.rules.settings.Listener;
 
 /** The {@code upstreams} block, and the upstreams that locations give as a URL. */
 final class Upstreams {
     private static final Map<String, Integer> PORTS = Map.of("http", 80, "https", 443, "h2c", 80);
 
+    private final List<Listener> listeners;
     private final Definitions<Upstream> named;
     private final Map<String, Upstream> inUse = new LinkedHashMap<>();
 
-    Upstreams(Section root) {
+    Upstreams(Section root, List<Listener> listeners) {
+        this.listeners = listeners;
         named = new Definitions<>(root, "upstreams", (name, setting) -> {
             Section section = setting.section();
-            List<Upstream.Server> servers = section.required(
-                    "servers", list -> list.nonEmptyList(Upstreams::server), "[\"http://127.0.0.1:3000\"]");
+            List<Upstream.Server> servers =
+                    section.required("servers", list -> list.nonEmptyList(this::server), "[\"http://127.0.0.1:3000\"]");
             return read(name, requireNonNullElse(servers, List.of()), section);
         });
     }
@@ -48,8 +51,14 @@ final class Upstreams {
         named.warnOfUnused("name it as a location's upstream");
     }
 
-    private static Upstream.Server server(Setting setting) {
+    private Upstream.Server server(Setting setting) {
         Addresses.Origin origin = Addresses.origin(setting, PORTS);
+        for (Listener listener : listeners) {
+            if (Addresses.reaches(origin.address(), listener.address())) {
+                throw new Mistake("the gateway itself listens on " + listener.address()
+                        + ", so each request would come back to it; name the backend, or listen on another port");
+            }
+        }
         return new Upstream.Server(
                 Upstream.Protocol.valueOf(origin.scheme().toUpperCase(Locale.ROOT)),
                 origin.address().host(),

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import rlgateway.rules.Cases;
 import rlgateway.rules.Lookup;
 import rlgateway.rules.RequestVariable;
 import rlgateway.rules.Table;
@@ -33,7 +33,7 @@ final class Variables {
     private final boolean verifiesTokens;
     private final Map<String, Variable.Defined> defined = new HashMap<>();
     private final Map<String, Integer> chainLengths = new HashMap<>();
-    private final Map<String, Set<String>> possibleValues = new HashMap<>();
+    private final PossibleValues possibleValues = new PossibleValues();
     private final Set<String> beingRead = new HashSet<>();
     private final Set<String> used = new HashSet<>();
     private final CsvTables csvTables = new CsvTables();
@@ -98,10 +98,9 @@ final class Variables {
         }
         chainLengths.put(name, chain);
         Table<String> table = new Table<>(by, lookup, fallback);
-        // A file may well have no row with some value today.
-        if (!source.equals("file")) {
-            possibleValues.put(name, table.values().collect(Collectors.toSet()));
-        }
+        possibleValues.defined(
+                name, table, source.equals("file") ? section.at("file").text() : null);
+        lookedUp(by, lookup, section.at(source));
         return table;
     }
 
@@ -210,15 +209,10 @@ final class Variables {
                         "define it in variables { }, or write $$ for a dollar sign");
     }
 
-    /** Warns of a value that a variable never has, since the case or condition that names it would never apply. */
-    void checkPossible(Template text, Set<String> values, Setting setting) {
-        if (text.variables().size() != 1 || !String.join("", text.literals()).isEmpty()) {
-            return;
-        }
-        String name = text.variables().get(0).variableName();
-        Set<String> possible = possibleValues.get(name);
-        if (possible != null && !possible.containsAll(values)) {
-            setting.warn("names a value that $" + name + " never has; spell it as in variables." + name);
+    /** Notes the values that a table or condition names, for {@link #checkUse}. */
+    void lookedUp(Template text, Lookup<?> lookup, Setting setting) {
+        if (lookup instanceof Cases<?> cases) {
+            possibleValues.lookedUp(text, cases, setting);
         }
     }
 
@@ -227,6 +221,7 @@ final class Variables {
     }
 
     void checkUse() {
+        possibleValues.check();
         written.forEach((name, setting) -> {
             if (!used.contains(name) && !setting.reading().failed()) {
                 setting.warn("nothing uses it; refer to it as \"$" + name + "\", or remove it");

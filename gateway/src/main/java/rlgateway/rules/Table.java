@@ -14,6 +14,11 @@ public record Table<T>(Template by, @Nullable Lookup<T> cases, T fallback) {
         return value == null ? fallback : value;
     }
 
+    /** Whether there are cases, and none of them fits. */
+    public boolean fallsBackFor(Request request) {
+        return cases != null && cases.find(by.render(request)) == null;
+    }
+
     /** Every value that a request can get. */
     public Stream<T> values() {
         return Stream.concat(cases == null ? Stream.empty() : cases.values().stream(), Stream.of(fallback));

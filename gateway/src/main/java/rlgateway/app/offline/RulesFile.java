@@ -19,7 +19,7 @@ public final class RulesFile {
 
     public Configuration load() throws InvalidConfiguration {
         ConfigLoader.Loaded loaded = ConfigLoader.loadRules(file, System.getenv());
-        loaded.warnings().forEach(command.commandLine().getErr()::println);
+        loaded.printWarnings(command.commandLine().getErr());
         return loaded.configuration();
     }
 }

@@ -55,7 +55,7 @@ public final class ProbeCommand implements Callable<Integer> {
     public Integer call() throws InvalidConfiguration {
         Load.Plan load = loadPlan();
         ConfigLoader.Loaded loaded = ConfigLoader.load(file, System.getenv());
-        loaded.warnings().forEach(spec.commandLine().getErr()::println);
+        loaded.printWarnings(spec.commandLine().getErr());
         Configuration configuration = loaded.configuration();
         EngineSettings.Store store = configuration.engine().store();
         var checklist = new Checklist(spec.commandLine().getOut());

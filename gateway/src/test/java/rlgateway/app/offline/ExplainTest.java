@@ -89,4 +89,38 @@ class ExplainTest {
                 .isEqualTo(2);
         assertThat(Run.of("check", file).status()).isEqualTo(1);
     }
+
+    @Test
+    void saysWhichTablesFellToTheirDefault() throws IOException {
+        Files.writeString(file, """
+                variables.plan { by = "$http_key", cases { a = pro, b = basic }, default = none }
+                buckets.plan { key = all, rate { by = "$plan", cases { pro = "9/min" }, default = "1/min" } }
+                locations = [ { buckets = [plan], respond {} } ]
+                """);
+        assertThat(Run.of("explain", file, "GET", "/", "-H", "Key: a").out()).doesNotContain("default");
+        assertThat(Run.of("explain", file, "GET", "/", "-H", "Key: b").out())
+                .contains("rate takes its default")
+                .doesNotContain("$plan takes");
+        assertThat(Run.of("explain", file, "GET", "/", "-H", "Key: c").out())
+                .containsSubsequence("$plan takes its default", "rate takes its default");
+    }
+
+    @Test
+    void refusesTheRequestLinesThatTheProxyRefuses() {
+        assertThat(Run.of("explain", file, "CONNECT", "/").out()).contains("405", "no tunnels");
+    }
+
+    @Test
+    void warningsAreMarkedAndCheckCountsThem() throws IOException {
+        Files.writeString(file, """
+                buckets.a { key = all, rate = "1/s" }
+                buckets.b { key = all, rate = "1/s" }
+                locations = [ { respond {} } ]
+                """);
+        Run check = Run.of("check", file);
+        assertThat(check.status()).isZero();
+        assertThat(check.out().strip()).endsWith("engine local; 2 warnings");
+        assertThat(check.err().lines()).hasSize(2).allMatch(line -> line.startsWith("warning: " + file + ":"));
+        assertThat(Run.of("explain", file, "GET", "/").err()).isEqualTo(check.err());
+    }
 }

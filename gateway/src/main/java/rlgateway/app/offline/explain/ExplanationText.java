@@ -118,6 +118,8 @@ final class ExplanationText {
         rule.getJsonObject("chosen_by")
                 .forEach(
                         choice -> table.row("", "  chosen by " + choice.getKey() + " = \"" + choice.getValue() + "\""));
+        rule.getJsonArray("defaulted")
+                .forEach(name -> table.row("", "  " + name + " takes its default, since nothing in its table fits"));
     }
 
     private void ending(JsonObject json) {

@@ -3,17 +3,20 @@ package rlgateway.app.offline.explain;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rlgateway.admission.Claims;
 import rlgateway.engine.Claim;
@@ -95,19 +98,19 @@ final class RuleFacts {
                 json.put("per_process", json.getBoolean("per_process") || (adaptive && json.getValue("rate") == null));
             }
         }
-        return json.put("chosen_by", chosenBy(bucket.rate(), bucket.cost(), bucket.inFlight()));
+        return addChoices(json, Map.of("rate", bucket.rate(), "cost", bucket.cost(), "in-flight", bucket.inFlight()));
     }
 
     private JsonObject guard(Guard guard) {
-        return rule(guard.name(), guard.shadow(), guard.tracker().scope())
+        JsonObject json = rule(guard.name(), guard.shadow(), guard.tracker().scope())
                 .put("tracker", guard.tracker().name())
                 .put(
                         "threshold_ms",
                         guard.threshold()
                                 .valueFor(request)
                                 .map(Duration::toMillis)
-                                .orElse(null))
-                .put("chosen_by", chosenBy(guard.threshold()));
+                                .orElse(null));
+        return addChoices(json, Map.of("threshold", guard.threshold()));
     }
 
     private JsonObject rule(String name, boolean shadow, Scope scope) {
@@ -120,14 +123,28 @@ final class RuleFacts {
                 : shown(bucket.key(), String.join(" ", counter.key().values()));
     }
 
-    /** What each table looked up. */
-    private JsonObject chosenBy(Table<?>... tables) {
-        JsonObject json = new JsonObject();
-        Stream.of(tables)
-                .filter(table -> table.cases() != null)
-                .forEach(table ->
-                        json.put(table.by().text(), shown(table.by(), table.by().render(request))));
-        return json;
+    /** What each setting's table looked up, and the settings and variables that fell to their default. */
+    private JsonObject addChoices(JsonObject rule, Map<String, Table<?>> tables) {
+        JsonObject chosenBy = new JsonObject();
+        Set<String> defaulted = new LinkedHashSet<>();
+        new TreeMap<>(tables).forEach((setting, table) -> {
+            if (table.cases() != null) {
+                chosenBy.put(table.by().text(), shown(table.by(), table.by().render(request)));
+                addDefaulted(setting, table, defaulted, new HashSet<>());
+            }
+        });
+        return rule.put("chosen_by", chosenBy).put("defaulted", new JsonArray(List.copyOf(defaulted)));
+    }
+
+    private void addDefaulted(String name, Table<?> table, Set<String> defaulted, Set<String> seen) {
+        for (Variable variable : table.by().variables()) {
+            if (variable instanceof Variable.Defined defined && seen.add(defined.variableName())) {
+                addDefaulted("$" + defined.variableName(), defined.table(), defaulted, seen);
+            }
+        }
+        if (table.fallsBackFor(request)) {
+            defaulted.add(name);
+        }
     }
 
     private static String shown(Template template, String value) {
