@@ -73,14 +73,8 @@ final class RequestHead {
     static Inbound read(
             HttpServerRequest http, ClientConnection connection, ClientAddressing addressing, String requestId)
             throws Refusal {
-        if (http.method().equals(HttpMethod.CONNECT)) {
-            throw new Refusal(405, "The gateway opens no tunnels on CONNECT.");
-        }
+        Target target = Target.of(http.method().name(), http.uri());
         MultiMap headers = http.headers();
-        Target target = Target.parse(http.uri());
-        if (target.isWholeServer() && !http.method().equals(HttpMethod.OPTIONS)) {
-            throw new Refusal(400, "Only OPTIONS takes * as its target.");
-        }
         String authority = authority(http, connection.multiplexed());
         String host = Hosts.nameOf(authority);
         if (target.authority() != null) {

@@ -14,6 +14,18 @@ import org.jspecify.annotations.Nullable;
  */
 public record Target(
         String sent, @Nullable String authority, String rawPath, String query, String path, String foldedPath) {
+    /** As {@link #parse(String)}, but refuses a request line whose method and target the gateway does not serve. */
+    public static Target of(String method, String target) throws Refusal {
+        if (method.equals("CONNECT")) {
+            throw new Refusal(405, "The gateway opens no tunnels on CONNECT.");
+        }
+        Target parsed = parse(target);
+        if (parsed.isWholeServer() && !method.equals("OPTIONS")) {
+            throw new Refusal(400, "Only OPTIONS takes * as its target.");
+        }
+        return parsed;
+    }
+
     /** @param target the octets of the request line's target */
     public static Target parse(String target) throws Refusal {
         if (target.startsWith("/")) {

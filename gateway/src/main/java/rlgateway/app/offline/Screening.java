@@ -31,10 +31,7 @@ public final class Screening {
 
     /** Only a token whose keys are in a file can be verified here, and its expiry is judged by the real time. */
     public Request identify(Visit visit) throws Refusal {
-        if (visit.method().equals("CONNECT")) {
-            throw new Refusal(405, "The gateway opens no tunnels on CONNECT.");
-        }
-        Target target = Target.parse(visit.target());
+        Target target = Target.of(visit.method(), visit.target());
         Request request = new Request(
                 visit.method(),
                 visit.scheme(),
@@ -59,9 +56,6 @@ public final class Screening {
     /** The location whose access and rules apply; null if the gateway answers 204 itself, as to a preflight. */
     public @Nullable Location match(Request request) throws Refusal {
         if (request.target().isWholeServer()) {
-            if (!request.method().equals("OPTIONS")) {
-                throw new Refusal(400, "Only OPTIONS takes * as its target.");
-            }
             return null;
         }
         Location location = configuration.locations().match(request);
