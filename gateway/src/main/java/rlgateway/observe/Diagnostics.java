@@ -85,6 +85,12 @@ public final class Diagnostics implements Events, AutoCloseable {
         }
     }
 
+    @Override
+    public void fault(Throwable fault) {
+        OutOfMemory.exitIfBehind(fault);
+        Events.super.fault(fault);
+    }
+
     /** How often each event has happened, written or not. */
     public Map<String, Long> counts() {
         Map<String, Long> counts = new TreeMap<>();

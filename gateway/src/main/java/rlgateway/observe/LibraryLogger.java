@@ -32,6 +32,7 @@ final class LibraryLogger extends LegacyAbstractLogger {
             @Nullable String pattern,
             Object @Nullable [] arguments,
             @Nullable Throwable thrown) {
+        OutOfMemory.exitIfBehind(thrown);
         String message = Objects.requireNonNullElse(pattern, "");
         if (thrown != null
                 && thrown.getMessage() != null

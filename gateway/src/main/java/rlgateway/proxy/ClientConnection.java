@@ -18,6 +18,7 @@ import io.vertx.core.http.HttpVersion;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import rlgateway.observe.OutOfMemory;
 import rlgateway.proxy.loop.Alarm;
 import rlgateway.proxy.loop.VertxInternals;
 import rlgateway.rules.IpAddress;
@@ -73,7 +74,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     void established(HttpConnection http) {
         this.http = http;
         multiplexed = http.protocolVersion() == HttpVersion.HTTP_2;
-        http.exceptionHandler(worker::connectionFailed);
+        http.exceptionHandler(cause -> {
+            OutOfMemory.exitIfBehind(cause);
+            worker.connectionFailed(cause);
+        });
         VertxInternals.handleEveryRequest(http, worker::handle);
         if (multiplexed && draining) {
             drain();
@@ -119,6 +123,13 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     /** Whether the heap can spare what the request that has just begun holds. */
     boolean hasRoomFor(HttpServerRequest request) {
         return multiplexed ? memory.holdsStream(request, exchanges) : memory.holdsRequest(request);
+    }
+
+    /** This handler is the first, so it hears of a read that got no buffer. */
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        OutOfMemory.exitIfBehind(cause);
+        context.fireExceptionCaught(cause);
     }
 
     @Override

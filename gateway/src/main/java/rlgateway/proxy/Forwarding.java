@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.HostAndPort;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import rlgateway.admission.Ticket;
+import rlgateway.observe.OutOfMemory;
 import rlgateway.proxy.headers.HopByHop;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.proxy.headers.UpstreamHeaders;
@@ -23,6 +26,7 @@ import rlgateway.proxy.upstream.Pool;
 import rlgateway.proxy.upstream.UpstreamConnection;
 import rlgateway.proxy.upstream.UpstreamFailure;
 import rlgateway.rules.Action;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Location;
 import rlgateway.rules.PathRule;
 import rlgateway.rules.Request;
@@ -259,6 +263,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
     }
 
     private void fail(UpstreamFailure failure, @Nullable Throwable cause) {
+        OutOfMemory.exitIfBehind(cause);
         if (exchange.finished()) {
             return;
         }
@@ -271,16 +276,29 @@ final class Forwarding implements Borrower, WebProxy.Call {
                         "upstream_failed",
                         "upstream",
                         forward.upstream().name(),
+                        "server",
+                        Objects.requireNonNullElse(exchange.record().upstreamAddress, "-"),
                         "request_id",
                         inbound.requestId(),
                         "reason",
                         failure.reason(),
                         "cause",
-                        cause == null ? "-" : cause.getClass().getSimpleName());
+                        describe(cause));
         if (download != null) {
             download.flush();
         }
         exchange.fail(failure.status(), failure.reason());
+    }
+
+    /** Only a socket's failure is told in its own words: a parser's may quote the response. */
+    private static String describe(@Nullable Throwable cause) {
+        if (cause == null) {
+            return "-";
+        }
+        if (cause instanceof HttpClosedException) {
+            return "connection closed";
+        }
+        return cause instanceof IOException ? Causes.plain(cause) : Causes.kind(cause);
     }
 
     /** The exchange is over, however it went. An upstream request that is still open is cancelled. */

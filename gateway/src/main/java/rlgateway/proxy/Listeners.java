@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import rlgateway.proxy.upstream.Connector;
+import rlgateway.rules.Causes;
 import rlgateway.rules.settings.Address;
 import rlgateway.rules.settings.Configuration;
 import rlgateway.rules.settings.Listener;
@@ -46,7 +47,7 @@ final class Listeners {
             opened.add(server.listen(port, address.host())
                     .map(bound -> new Address(address.host(), bound.actualPort()))
                     .recover(cause -> Future.failedFuture(
-                            new IOException("cannot listen on " + address + ": " + cause.getMessage(), cause))));
+                            new IOException("cannot listen on " + address + ": " + Causes.plain(cause), cause))));
         }
         return Future.all(opened).map(all -> opened.stream().map(Future::result).toList());
     }

@@ -95,7 +95,10 @@ class CommandsIT {
             assertThat(launch("run", "--to", "http://127.0.0.1:1", "--rate", "2/h", "--listen", address)
                             .waitFor())
                     .isEqualTo(1);
-            assertThat(errors().lines()).singleElement().asString().contains("cannot listen on " + address, "in use");
+            assertThat(errors().lines())
+                    .singleElement()
+                    .asString()
+                    .contains("cannot listen on " + address + ": address already in use");
         }
     }
 

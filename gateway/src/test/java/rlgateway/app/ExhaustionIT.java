@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import rlgateway.testing.Await;
 import rlgateway.testing.Backend;
 import rlgateway.testing.GatewayProcess;
+import rlgateway.testing.RawBackend;
 import rlgateway.testing.Wire;
 
 /** The packaged gateway on a small heap, short of one thing after another. */
@@ -182,6 +183,39 @@ class ExhaustionIT {
 
             assertThat(gateway.exit()).isEqualTo(3);
             assertThat(gateway.diagnostics()).contains("OutOfMemoryError");
+        }
+    }
+
+    @Test
+    void itExitsWhenDirectMemoryRunsOut() throws Exception {
+        List<Wire> wires = new ArrayList<>();
+        try (var endless = new RawBackend((line, headers, wire) -> {
+                    wire.send("HTTP/1.1 200 OK\r\n\r\n");
+                    while (true) {
+                        wire.send("x".repeat(1 << 16));
+                    }
+                });
+                var gateway = new GatewayProcess(
+                        folder,
+                        PORTS + "locations = [{ upstream = \"" + endless.url() + "\" }]",
+                        SMALL + " -XX:MaxDirectMemorySize=4m")) {
+            // Each client that does not read leaves some of its response in the gateway's buffers.
+            Await.until("it has exited", () -> {
+                try {
+                    Wire wire = gateway.connect();
+                    wires.add(wire);
+                    wire.request("GET", "/").head();
+                } catch (IOException cut) {
+                    // It is on its way out.
+                }
+                return !gateway.alive();
+            });
+            assertThat(gateway.exit()).isEqualTo(3);
+            assertThat(gateway.diagnostics()).contains("OutOfMemoryError", "direct");
+        } finally {
+            for (Wire wire : wires) {
+                wire.close();
+            }
         }
     }
 

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import rlgateway.engine.redis.RedisCluster;
 import rlgateway.engine.redis.RedisSentinels;
 import rlgateway.engine.redis.RedisServer;
+import rlgateway.rules.Events;
 import rlgateway.testing.Backend;
 import rlgateway.testing.RunningGateway;
 import rlgateway.testing.Wire;
@@ -123,13 +124,14 @@ class RedisGatewaysTest {
     void attemptsToReconnectDoNotGrowWithTraffic() {
         try (RedisServer store = RedisServer.start()) {
             start(1, single(store) + ", breaker = off");
+            gateways.get(0).gateway().diagnostics().setLevel(Events.Level.DEBUG);
             store.kill();
             long start = System.nanoTime();
             assertThat(inParallel(8, client -> statuses(gateways.get(0), "/open?key=a", 400))
                             .flatMap(List::stream))
                     .containsOnly(200);
             gateways.get(0).awaitDiagnostic("redis_unavailable");
-            long attempts = gateways.get(0).diagnostics().split("redis_unavailable", -1).length - 1L;
+            long attempts = gateways.get(0).diagnostics().split("redis_retry", -1).length - 1L;
             // Each of two workers makes six quick attempts, and then at most two a second.
             assertThat(attempts).isLessThanOrEqualTo(2 * (7 + (System.nanoTime() - start) / 500_000_000));
             store.restart();

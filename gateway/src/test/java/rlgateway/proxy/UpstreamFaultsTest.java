@@ -2,9 +2,17 @@ package rlgateway.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.http.PoolOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -13,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import rlgateway.testing.Await;
+import rlgateway.testing.Backend;
 import rlgateway.testing.RawBackend;
 import rlgateway.testing.Response;
 import rlgateway.testing.RunningGateway;
@@ -36,10 +45,70 @@ class UpstreamFaultsTest {
 
     @Test
     void aRefusedConnectionIs502() {
+        int port = Await.freePort();
         gateway = RunningGateway.start(
-                "locations = [ { path = \"/\", upstream = \"http://127.0.0.1:%d\" } ]".formatted(Await.freePort()));
+                "locations = [ { path = \"/\", upstream = \"http://127.0.0.1:%d\" } ]".formatted(port));
         assertThat(gateway.get("/").json().getInteger("status")).isEqualTo(502);
         assertThat(gateway.logOf("/").getInteger("status")).isEqualTo(502);
+        gateway.awaitDiagnostic("server=127.0.0.1:" + port + " cause=\"connection refused\"");
+        gateway.awaitDiagnostic("server=127.0.0.1:" + port + " request_id=");
+    }
+
+    @Test
+    void aResetIsToldInPlainWords() throws IOException {
+        start("", (line, headers, wire) -> {
+            wire.socket().setSoLinger(true, 0);
+            wire.close();
+        });
+        assertThat(gateway.get("/").status()).isEqualTo(502);
+        gateway.awaitDiagnostic("upstream_failed");
+        assertThat(gateway.diagnostics()).containsPattern("upstream_failed .* cause=\"connection (reset|closed)");
+    }
+
+    @Test
+    void aResponseHeadMayHave128KiB() throws IOException {
+        start(
+                "",
+                (line, headers, wire) -> wire.send("HTTP/1.1 204 No Content\r\nPadding: "
+                        + "x".repeat(Integer.parseInt(headers.get("Size"))) + "\r\n\r\n"));
+        assertThat(gateway.get("/", "Size: " + 127 * 1024).header("Padding")).hasSize(127 * 1024);
+        assertThat(gateway.get("/", "Size: " + 128 * 1024).status()).isEqualTo(502);
+    }
+
+    @Test
+    void only4096RequestsWaitForAConnection() throws Exception {
+        CountDownLatch release = new CountDownLatch(1);
+        backend = new RawBackend((line, headers, wire) -> {
+            release.await();
+            wire.send(OK);
+        });
+        gateway = RunningGateway.start("""
+                workers = 1
+                access-log.path = off
+                upstreams.app { servers = ["%s"], max-connections = 1, connect-timeout = 5min }
+                locations = [ { upstream = app, response-timeout = 5min } ]
+                """.formatted(backend.url()));
+        HttpClient client = Backend.VERTX.createHttpClient(
+                new HttpClientOptions()
+                        .setProtocolVersion(HttpVersion.HTTP_2)
+                        .setHttp2ClearTextUpgrade(false)
+                        .setHttp2MultiplexingLimit(100),
+                new PoolOptions().setHttp2MaxSize(50));
+        Queue<Integer> statuses = new ConcurrentLinkedQueue<>();
+        int servedOrWaiting = 1 + 4096;
+        for (int request = 0; request < servedOrWaiting + 3; request++) {
+            client.request(HttpMethod.GET, gateway.port(), "127.0.0.1", "/")
+                    .await()
+                    .send()
+                    .onSuccess(response -> statuses.add(response.statusCode()));
+        }
+        Await.until("those beyond are refused", () -> statuses.size() >= 3);
+        gateway.awaitDiagnostic("Too many requests are waiting");
+
+        release.countDown();
+        Await.until("all are answered", () -> statuses.size() == servedOrWaiting + 3);
+        assertThat(statuses.stream().filter(status -> status != 200)).containsExactly(503, 503, 503);
+        client.close().await();
     }
 
     @ParameterizedTest

@@ -303,4 +303,14 @@ class UpstreamPoolsTest {
             Await.until("the gateway closes it", accepted::ends);
         }
     }
+
+    @Test
+    void withoutRulesOnlyThePlainSpellingOfAPrefixIsStripped() {
+        try (Backend paths = new Backend(request -> request.response().end(request.uri()))) {
+            start("", "", paths.url());
+            assertThat(gateway.get("/api/v1/X").body()).isEqualTo("/X");
+            assertThat(gateway.get("/API/v1/X").body()).isEqualTo("/API/v1/X");
+            assertThat(gateway.get("//api/v1/X").body()).isEqualTo("//api/v1/X");
+        }
+    }
 }

@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import rlgateway.rules.Causes;
 import rlgateway.rules.settings.Address;
 
 /** The admin port's listener. It has a Vert.x of its own, so that nothing it does takes a worker's time. */
@@ -62,7 +63,7 @@ public final class AdminServer implements AutoCloseable {
     }
 
     private static IOException cannotListen(Address listen, Throwable cause) {
-        return new IOException("admin.listen: cannot listen on " + listen + ": " + cause.getMessage(), cause);
+        return new IOException("admin.listen: cannot listen on " + listen + ": " + Causes.plain(cause), cause);
     }
 
     /** The oldest gives way, so that idle connections never keep a liveness probe out. */

@@ -6,6 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.ClientEvents;
 import rlgateway.client.discovery.Membership;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
 
 /** Gives the client's events their names in the gateway's log. */
@@ -36,12 +37,12 @@ record ClientDiagnostics(Events events) implements ClientEvents {
 
     @Override
     public void startFailed(Throwable cause, Duration retryIn) {
-        events.error("ratelimitly_start_retry", "reason", cause.toString(), "retry_in_ms", retryIn.toMillis());
+        events.error("ratelimitly_start_retry", "reason", Causes.plain(cause), "retry_in_ms", retryIn.toMillis());
     }
 
     @Override
     public void sendFailed(InetSocketAddress to, Throwable cause) {
-        events.warn("ratelimitly_send_failed", "to", NetUtil.toSocketAddressString(to), "reason", cause.toString());
+        events.warn("ratelimitly_send_failed", "to", NetUtil.toSocketAddressString(to), "reason", Causes.plain(cause));
     }
 
     @Override
@@ -51,7 +52,7 @@ record ClientDiagnostics(Events events) implements ClientEvents {
 
     @Override
     public void rebindFailed(int port, Throwable cause) {
-        events.warn("ratelimitly_rebind_failed", "port", port, "reason", cause.toString());
+        events.warn("ratelimitly_rebind_failed", "port", port, "reason", Causes.plain(cause));
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.dns.ResolverSettings;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
 import rlgateway.rules.token.KeySet;
 
@@ -86,12 +87,7 @@ final class FetchedKeys implements KeySource {
             return;
         }
         if (result.failed()) {
-            events.warn(
-                    "jwks_fetch_failed",
-                    "host",
-                    host,
-                    "cause",
-                    String.valueOf(result.cause().getMessage()));
+            events.warn("jwks_fetch_failed", "host", host, "cause", Causes.plain(result.cause()));
         } else {
             adopt(result.result());
         }

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import rlgateway.engine.Scheduler;
 import rlgateway.proxy.loop.Alarm;
 import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
 import rlgateway.rules.Upstream;
 
@@ -93,7 +94,7 @@ public final class HealthChecks {
         int failed = Math.min(FAILURES_TO_FALL, failures.getOrDefault(endpoint, FAILURES_TO_FALL) + 1);
         failures.put(endpoint, failed);
         if (failed == FAILURES_TO_FALL && endpoint.checked(false)) {
-            String cause = status.succeeded() ? "status " + status.result() : Servers.describe(status.cause());
+            String cause = status.succeeded() ? "status " + status.result() : Causes.plain(status.cause());
             events.warn("upstream_unhealthy", "upstream", upstream, "server", endpoint, "cause", cause);
         }
     }

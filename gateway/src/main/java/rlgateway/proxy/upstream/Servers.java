@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import rlgateway.client.dns.DnsException;
 import rlgateway.client.dns.DnsResolver;
 import rlgateway.client.dns.Watch;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
 import rlgateway.rules.Upstream;
 
@@ -135,14 +135,9 @@ public final class Servers implements AutoCloseable {
 
     void connectFailed(Endpoint endpoint, Throwable cause) {
         if (endpoint.connected(false)) {
-            events.warn("upstream_ejected", "upstream", upstream.name(), "server", endpoint, "cause", describe(cause));
+            events.warn(
+                    "upstream_ejected", "upstream", upstream.name(), "server", endpoint, "cause", Causes.plain(cause));
         }
-    }
-
-    /** Vert.x wraps every failed handshake in the same words. */
-    static String describe(Throwable failure) {
-        Throwable cause = failure instanceof SSLException ? failure.getCause() : null;
-        return String.valueOf((cause == null ? failure : cause).getMessage());
     }
 
     @Override

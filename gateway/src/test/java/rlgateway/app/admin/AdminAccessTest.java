@@ -112,7 +112,8 @@ class AdminAccessTest {
 
             String taken = "admin.listen = \"127.0.0.1:" + admin.port() + "\"\n";
             assertThatThrownBy(() -> RunningGateway.start(taken + RULES))
-                    .hasMessageContaining("admin.listen: cannot listen on 127.0.0.1:" + admin.port());
+                    .hasMessageContaining(
+                            "admin.listen: cannot listen on 127.0.0.1:" + admin.port() + ": address already in use");
         }
     }
 }

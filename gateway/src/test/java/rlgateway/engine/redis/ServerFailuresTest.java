@@ -57,9 +57,10 @@ class ServerFailuresTest {
         long started = System.nanoTime();
         until("seven attempts", () -> {
             assertThat(worker.decideTogether(burst)).allMatch(Verdict.Undecided.class::isInstance);
-            return log.count("redis_unavailable") >= 7;
+            return log.count("redis_retry") >= 7;
         });
         List<Long> pauses = log.lines.stream()
+                .filter(line -> line.startsWith("redis_retry"))
                 .limit(7)
                 .map(line -> Long.valueOf(line.substring(line.lastIndexOf(' ') + 1)))
                 .toList();

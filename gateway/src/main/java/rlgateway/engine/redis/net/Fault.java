@@ -3,6 +3,7 @@ package rlgateway.engine.redis.net;
 import io.vertx.redis.client.Response;
 import java.nio.channels.ClosedChannelException;
 import rlgateway.engine.EngineError;
+import rlgateway.rules.Causes;
 
 /** Why a command has no usable answer. The message is written for an operator, and holds no secret. */
 public final class Fault extends RuntimeException {
@@ -34,7 +35,7 @@ public final class Fault extends RuntimeException {
         if (root instanceof ClosedChannelException) {
             return closedByServer();
         }
-        return new Fault(EngineError.IO, root.getMessage() == null ? root.toString() : root.getMessage());
+        return new Fault(EngineError.IO, Causes.plain(root));
     }
 
     static Fault closedByServer() {

@@ -22,6 +22,8 @@ public final class Node {
     /** A connection that lasted this long was sound, so its successor is opened at once. */
     private static final long SOUND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long REMINDER_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private final Dialer dialer;
     private final Address address;
     private final Dialer.Role role;
@@ -32,6 +34,10 @@ public final class Node {
     /** Why there is neither a connection nor an attempt. */
     private @Nullable Fault down;
 
+    /** What the last warning of this outage said, and when. */
+    private @Nullable String toldReason;
+
+    private long toldAt;
     private int failures;
     private long retryTimer = -1;
     private boolean closed;
@@ -108,6 +114,7 @@ public final class Node {
         }
         long openedAt = System.nanoTime();
         connection = opened;
+        toldReason = null;
         dialer.events.info("redis_connected", "server", address);
         opened.onClose(why -> lost(why, System.nanoTime() - openedAt >= SOUND_NANOS));
         takeWaiting().forEach(this::send);
@@ -131,10 +138,20 @@ public final class Node {
         }
         failures++;
         long pause = backoff.nextMillis();
-        dialer.events.warn("redis_unavailable", "server", address, "reason", why.getMessage(), "retry_ms", pause);
+        tell(why.getMessage());
+        dialer.events.debug("redis_retry", "server", address, "reason", why.getMessage(), "retry_ms", pause);
         addresses.refreshSoon();
         retryTimer = dialer.context.owner().setTimer(pause, id -> connect());
         goDown(why);
+    }
+
+    private void tell(String reason) {
+        long now = System.nanoTime();
+        if (!reason.equals(toldReason) || now - toldAt >= REMINDER_NANOS) {
+            toldReason = reason;
+            toldAt = now;
+            dialer.events.warn("redis_unavailable", "server", address, "reason", reason);
+        }
     }
 
     private void goDown(Fault why) {
