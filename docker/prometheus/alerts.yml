@@ -15,6 +15,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} turns requests away from {{ $labels.location }} without a verdict"
 
+      - alert: RlGatewayFailingLocal
+        expr: rate(rl_gateway_requests_total{outcome="fail-local"}[1m]) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} limits {{ $labels.location }} by its own counts, without a verdict"
+
       - alert: RlGatewayBreakerOpen
         expr: rl_gateway_breaker_open == 1
         for: 1m

@@ -1,8 +1,12 @@
 package rlgateway.admission;
 
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import rlgateway.engine.Claim;
 import rlgateway.engine.Engine;
 import rlgateway.engine.Scheduler;
+import rlgateway.engine.Verdict;
 import rlgateway.rules.Refusal;
 import rlgateway.rules.Request;
 import rlgateway.rules.Scope;
@@ -48,6 +52,16 @@ public final class Admission {
     /** The engine that keeps the rules of this scope. */
     public Engine engineFor(Scope scope) {
         return scope == Scope.LOCAL || remote == null ? shared.local : remote;
+    }
+
+    /** Asks the configured engine even while the breaker is open. A valid verdict closes it; a failure leaves it be. */
+    public void probe(List<Claim> claims, Consumer<Verdict> answer) {
+        engineFor(Scope.ENGINE).decide(claims, "", verdict -> {
+            if (!(verdict instanceof Verdict.Undecided)) {
+                breaker.succeeded();
+            }
+            answer.accept(verdict);
+        });
     }
 
     /** Closes the remote engine once every ticket has finished, since their verdicts, leases and reports need it. */

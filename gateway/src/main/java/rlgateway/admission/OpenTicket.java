@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Engine;
+import rlgateway.engine.EngineError;
 import rlgateway.engine.Standing;
 import rlgateway.rules.Tracker;
 
@@ -199,6 +200,11 @@ final class OpenTicket implements Ticket, Attempt.Listener {
         } finally {
             release(then);
         }
+    }
+
+    @Override
+    public @Nullable EngineError shadowError() {
+        return shadow == null ? null : shadow.engineError();
     }
 
     private void release(Consumer<List<String>> then) {

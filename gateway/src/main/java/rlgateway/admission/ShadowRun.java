@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Engine;
+import rlgateway.engine.EngineError;
 import rlgateway.engine.Standing;
 import rlgateway.rules.Request;
 import rlgateway.rules.Scope;
@@ -20,6 +21,7 @@ final class ShadowRun implements Attempt.Listener {
     private final Attempt attempt;
     private final List<Runnable> afterVerdict = new ArrayList<>(2);
     private List<String> deniedBy = List.of();
+    private @Nullable EngineError engineError;
     private boolean pending;
 
     private ShadowRun(Admission admission, Claims claims) {
@@ -41,6 +43,11 @@ final class ShadowRun implements Attempt.Listener {
         return claims;
     }
 
+    @Nullable
+    EngineError engineError() {
+        return engineError;
+    }
+
     /** @param proceeds false if the request is refused anyway, and so, as under enforced rules, must spend nothing */
     void start(boolean proceeds, String label) {
         Engine remote = admission.remote;
@@ -59,6 +66,7 @@ final class ShadowRun implements Attempt.Listener {
     @Override
     public void decided(Decision decision, List<Standing> denials) {
         deniedBy = decision.deniedBy();
+        engineError = decision.engineError();
         admission.shared.adaptiveLimits.denied(claims, denials);
         catchUp();
     }

@@ -3,6 +3,8 @@ package rlgateway.admission;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import rlgateway.engine.EngineError;
 import rlgateway.rules.Tracker;
 
 /** One request's dealings with admission, from asking to the end of the exchange. Used on the request's worker only. */
@@ -57,4 +59,8 @@ public interface Ticket {
      * @param then gets the shadow rules that would have denied, as soon as their verdict is in: usually at once
      */
     void finish(boolean sent, Consumer<List<String>> then);
+
+    /** Why the engine gave no decision on the shadow rules, if it gave none. Known once {@link #finish} calls back. */
+    @Nullable
+    EngineError shadowError();
 }

@@ -133,7 +133,7 @@ final class Exchange {
     }
 
     private void log(List<String> shadowDeniedBy) {
-        record.shadowDeniedBy = shadowDeniedBy;
+        Records.shadow(record, shadowDeniedBy, ticket == null ? null : ticket.shadowError());
         setup().observer().finished(record);
         generation.release();
     }

@@ -2,9 +2,11 @@ package rlgateway.proxy;
 
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import rlgateway.admission.Decision;
+import rlgateway.engine.EngineError;
 import rlgateway.observe.RequestRecord;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.rules.Outcome;
@@ -40,5 +42,13 @@ final class Records {
         record.serverId = decision.serverId();
         record.engineError =
                 decision.engineError() == null ? null : decision.engineError().label();
+    }
+
+    /** The enforced rules' error comes first, since it is the one that chose the outcome. */
+    static void shadow(RequestRecord record, List<String> deniedBy, @Nullable EngineError error) {
+        record.shadowDeniedBy = deniedBy;
+        if (error != null && record.engineError == null) {
+            record.engineError = error.label();
+        }
     }
 }

@@ -51,6 +51,7 @@ class MonitoringTest {
                 trackers.app { ttl = 5min, min-samples = 1 }
                 guards.fast { tracker = app, threshold = 30s }
                 locations = [
+                  { name = own, path = "/own", buckets = [ip], fail = local, respond {} }
                   { name = api, upstream = "%s", buckets = [ip, slots], guards = [fast], reports = [app], fail = open }
                 ]
                 """.formatted(engine.dns().address().getPort(), engine.keyText(), engine.tenant(), backend.url()));
@@ -90,6 +91,8 @@ class MonitoringTest {
             double before = admin.metrics().get(failedOpen);
             gateway.get("/");
             Await.until("it is counted", () -> admin.metrics().get(failedOpen) > before);
+            gateway.get("/own");
+            admin.awaitMetric("rl_gateway_requests_total{location=\"own\",outcome=\"fail-local\"}", scrapes.size() - 1);
             scrapes.add(admin.metrics());
         }
         Await.until("/warm fails", () -> admin.get("/warm").status() == 503);
@@ -116,7 +119,10 @@ class MonitoringTest {
                 "input_series",
                 series,
                 "promql_expr_test",
-                List.of(firing("1m"), firing("5m", "RlGatewayBreakerOpen", "RlGatewayFailingOpen"), firing("8m")));
+                List.of(
+                        firing("1m"),
+                        firing("5m", "RlGatewayBreakerOpen", "RlGatewayFailingLocal", "RlGatewayFailingOpen"),
+                        firing("8m")));
         Path file = Files.writeString(
                 folder.resolve("drill.yml"),
                 JsonObject.of(

@@ -154,9 +154,11 @@ final class AdminPaths implements AutoCloseable {
         if (seconds < 0 || seconds > MAX_LEVEL_SECONDS) {
             throw new AdminException(400, "seconds must be a whole number from 0 to " + MAX_LEVEL_SECONDS + ".");
         }
-        events.info("log_level_changed", "level", name, "seconds", seconds);
+        String coming =
+                seconds > 0 ? name : gateway.configuration().logLevel().name().toLowerCase(Locale.ROOT);
+        events.info("log_level_changed", "level", coming, "seconds", seconds);
         instruments.diagnostics().setLevelFor(level, Duration.ofSeconds(seconds));
-        return Future.succeededFuture(JsonObject.of("ok", true, "level", name, "seconds", seconds));
+        return Future.succeededFuture(JsonObject.of("ok", true, "level", coming, "seconds", seconds));
     }
 
     /** Moves back to this thread, since workers complete some of the results. */

@@ -84,13 +84,18 @@ final class Readings {
                 .requests(Stream.concat(names, Stream.of(Metrics.NO_LOCATION)).toList());
     }
 
+    /** A rule that has moved out of shadow, or into it, keeps what it counted before, so that the two can be compared. */
     List<RuleDenials> denials() {
+        Set<String> all = rulesInUse(false);
+        all.addAll(rulesInUse(true));
         List<RuleDenials> denials = new ArrayList<>();
         for (boolean shadow : List.of(false, true)) {
-            instruments
-                    .metrics()
-                    .denials(rulesInUse(shadow), shadow)
-                    .forEach((rule, count) -> denials.add(new RuleDenials(rule, shadow, count)));
+            Set<String> current = rulesInUse(shadow);
+            instruments.metrics().denials(all, shadow).forEach((rule, count) -> {
+                if (count > 0 || current.contains(rule)) {
+                    denials.add(new RuleDenials(rule, shadow, count));
+                }
+            });
         }
         return denials;
     }

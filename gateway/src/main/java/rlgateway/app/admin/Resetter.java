@@ -63,10 +63,14 @@ final class Resetter {
             }
         }
         return Future.all(results).map(all -> {
-            if (!results.stream().allMatch(Future::result)) {
-                throw new AdminException(503, "The engine did not confirm the reset; try again.");
+            boolean confirmed = results.stream().allMatch(Future::result);
+            events.info("key_reset", "bucket", bucket.name(), "confirmed", confirmed);
+            if (!confirmed) {
+                throw new AdminException(
+                        503,
+                        "This gateway's own count of the key, which fail = local uses, was reset. Redis did not confirm"
+                                + " its part, so the shared count may still stand; try again.");
             }
-            events.info("key_reset", "bucket", bucket.name());
             return JsonObject.of("ok", true, "bucket", bucket.name());
         });
     }

@@ -15,7 +15,6 @@ import rlgateway.engine.EngineError;
 import rlgateway.engine.Verdict;
 import rlgateway.rules.Key;
 import rlgateway.rules.Rate;
-import rlgateway.rules.Scope;
 
 /** Asks the engine from every worker, past the breaker, which opens their sockets and shows that each gets verdicts. */
 final class Warmer {
@@ -62,7 +61,7 @@ final class Warmer {
         Promise<JsonObject> answer = Promise.promise();
         gateway.onWorker(
                 worker,
-                admission -> admission.engineFor(Scope.ENGINE).decide(ONE_TOKEN, "", verdict -> {
+                admission -> admission.probe(ONE_TOKEN, verdict -> {
                     double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - start) / 1e3;
                     answer.complete(describe(worker, verdict).put("admission_ms", millis));
                 }));

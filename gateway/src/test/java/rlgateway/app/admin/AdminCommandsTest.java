@@ -134,6 +134,11 @@ class AdminCommandsTest {
         ADMIN.post("/log-level?level=DEBUG&seconds=1", "");
         Await.until(
                 "the level is back", () -> ADMIN.status().getString("log_level").equals("info"));
+
+        ADMIN.post("/log-level", "");
+        assertThat(ADMIN.post("/log-level", "seconds=0").json().getString("level"))
+                .isEqualTo("info");
+        assertThat(ADMIN.status().getString("log_level")).isEqualTo("info");
     }
 
     @Test

@@ -40,7 +40,8 @@ class MetricsTest {
                         .containsEntry("rl_gateway_requests_total{location=\"api\",outcome=\"denied\"}", 0.0);
                 List.of("/api", "/api", "/api", "/elsewhere").forEach(gateway::get);
                 gateway.log(4);
-                assertThat(gateway.reload(rules)).isEmpty();
+                assertThat(gateway.reload(rules.replace("shadow = true", "shadow = false")))
+                        .isEmpty();
 
                 assertThat(admin.metrics())
                         .containsAllEntriesOf(Map.of(
@@ -58,6 +59,8 @@ class MetricsTest {
                                 "rl_gateway_upstream_healthy{server=\"127.0.0.1:" + backend.port()
                                         + "\",upstream=\"app\"}",
                                 1.0)
+                        .containsEntry("rl_gateway_denials_total{rule=\"trial\",shadow=\"false\"}", 0.0)
+                        .doesNotContainKey("rl_gateway_denials_total{rule=\"two\",shadow=\"true\"}")
                         .hasEntrySatisfying(
                                 "rl_gateway_denials_total{rule=\"trial\",shadow=\"true\"}",
                                 count -> assertThat(count).isPositive());
