@@ -120,7 +120,7 @@ class AccessTest {
         assertThat(verdict(tlsUrl("store.example.test") + "tls.client { cert = cert.pem, key = key.pem }"))
                 .isEqualTo(refused);
         assertThat(log.lines)
-                .anyMatch(line -> line.contains("No subject alternative DNS name matching other.example.test"))
+                .anyMatch(line -> line.contains("no subject alternative DNS name matching other.example.test"))
                 .anyMatch(line -> line.contains("certification path"));
     }
 
