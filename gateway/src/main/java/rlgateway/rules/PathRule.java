@@ -36,7 +36,8 @@ public sealed interface PathRule {
         return new Regex(
                 text,
                 Pattern.compile(text, Pattern.DOTALL),
-                Pattern.compile(text, Pattern.DOTALL | Pattern.CASE_INSENSITIVE));
+                Pattern.compile(text, Pattern.DOTALL | Pattern.CASE_INSENSITIVE),
+                RequiredText.of(text));
     }
 
     private static Target read(String text) throws Refusal {
@@ -94,7 +95,7 @@ public sealed interface PathRule {
         }
     }
 
-    record Regex(String text, Pattern sameCase, Pattern anyCase) implements PathRule {
+    record Regex(String text, Pattern sameCase, Pattern anyCase, RequiredText required) implements PathRule {
         /** An anchored run of whole literal segments, whose last slash no quantifier follows. */
         private static final Pattern LITERAL_START = Pattern.compile("^\\^((?:/[\\w-]+)+)/[^?*{]");
 
@@ -126,6 +127,9 @@ public sealed interface PathRule {
         /** A final slash makes no difference to a path, so the regex may be written with or without one. */
         @Nullable
         Matcher find(Target target, boolean caseSensitive) {
+            if (!required.mayBeIn(target)) {
+                return null;
+            }
             Pattern pattern = caseSensitive ? sameCase : anyCase;
             String path = target.path(caseSensitive);
             Matcher matcher = pattern.matcher(path);
