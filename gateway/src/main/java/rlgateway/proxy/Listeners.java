@@ -6,7 +6,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,20 +27,23 @@ final class Listeners {
     /** The method, two spaces and the protocol. */
     private static final int REQUEST_LINE_EXTRA = 64;
 
-    private final List<HttpServer> servers = new ArrayList<>();
+    private record Opened(HttpServer server, ListenerTls tls) {}
+
+    private final List<Opened> servers = new ArrayList<>();
 
     /** Gives the addresses that are listened on, with their real ports. */
     Future<List<Address>> open(Vertx vertx, Configuration configuration, ProxyWorker worker) {
         List<Future<Address>> opened = new ArrayList<>();
         for (Listener listener : configuration.listeners()) {
             Address address = listener.address();
-            HttpServer server = vertx.createHttpServer(options(listener, configuration.limits()))
+            ListenerTls tls = new ListenerTls();
+            HttpServer server = vertx.createHttpServer(options(listener, configuration.limits(), tls))
                     .connectionHandler(
                             connection -> ClientConnection.of(connection).established(connection))
                     .requestHandler(worker::handle)
                     .invalidRequestHandler(worker::handle)
                     .exceptionHandler(worker::connectionFailed);
-            servers.add(server);
+            servers.add(new Opened(server, tls));
             // Workers that give Vert.x the same negative number share one free port.
             int port = address.port() == 0 ? -servers.size() : address.port();
             opened.add(server.listen(port, address.host())
@@ -52,7 +54,7 @@ final class Listeners {
         return Future.all(opened).map(all -> opened.stream().map(Future::result).toList());
     }
 
-    private static HttpServerOptions options(Listener listener, ServerLimits limits) {
+    private static HttpServerOptions options(Listener listener, ServerLimits limits, ListenerTls tls) {
         HttpServerOptions options = new HttpServerOptions()
                 .setAcceptBacklog(NetUtil.SOMAXCONN)
                 .setTcpKeepAlive(true)
@@ -72,11 +74,7 @@ final class Listeners {
                 .setHttp2RstFloodMaxRstFramePerWindow(MAX_RESETS)
                 .setHttp2RstFloodWindowDuration(10);
         if (!listener.certificates().isEmpty()) {
-            // HTTP/1.0 too, or a client that offers only that gets no handshake.
-            options.setSsl(true)
-                    .setUseAlpn(true)
-                    .setAlpnVersions(List.of(HttpVersion.HTTP_2, HttpVersion.HTTP_1_1, HttpVersion.HTTP_1_0))
-                    .setKeyCertOptions(new ServerCertificates(listener.certificates()));
+            tls.offer(listener.certificates(), options);
         }
         return options;
     }
@@ -87,15 +85,16 @@ final class Listeners {
         for (int at = 0; at < servers.size(); at++) {
             Listener listener = configuration.listeners().get(at);
             if (!listener.certificates().isEmpty()) {
-                renewed.add(servers.get(at)
-                        .updateSSLOptions(
-                                options(listener, configuration.limits()).getSslOptions()));
+                Opened opened = servers.get(at);
+                renewed.add(opened.server.updateSSLOptions(
+                        options(listener, configuration.limits(), opened.tls).getSslOptions()));
             }
         }
         return Future.all(renewed).mapEmpty();
     }
 
     Future<Void> close() {
-        return Future.join(servers.stream().map(HttpServer::close).toList()).mapEmpty();
+        return Future.join(servers.stream().map(opened -> opened.server.close()).toList())
+                .mapEmpty();
     }
 }

@@ -1,12 +1,17 @@
 package rlgateway.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.PemKeyCertOptions;
+import java.io.ByteArrayInputStream;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
@@ -63,6 +68,26 @@ record ServerCertificates(List<Listener.Certificate> certificates) implements Ke
         return name -> null;
     }
 
+    boolean anyNameHasBothKindsOfKey() {
+        Map<String, String> kinds = new HashMap<>();
+        try {
+            for (Listener.Certificate certificate : certificates) {
+                X509Certificate site = (X509Certificate) CertificateFactory.getInstance("X.509")
+                        .generateCertificate(
+                                new ByteArrayInputStream(certificate.chainPem().getBytes(UTF_8)));
+                String kind = site.getPublicKey().getAlgorithm();
+                if (namesOf(site).stream()
+                        .anyMatch(name ->
+                                !kinds.computeIfAbsent(name, first -> kind).equals(kind))) {
+                    return true;
+                }
+            }
+        } catch (CertificateException e) {
+            throw new IllegalStateException("The configuration has read these certificates", e);
+        }
+        return false;
+    }
+
     /** Not its common name, which clients have stopped believing. */
     private static Set<String> namesOf(X509Certificate certificate) throws CertificateParsingException {
         Collection<List<?>> names = certificate.getSubjectAlternativeNames();
@@ -95,7 +120,7 @@ record ServerCertificates(List<Listener.Certificate> certificates) implements Ke
             }
         }
 
-        /** The JDK asks for each kind of key that the client accepts, until it gets one. */
+        /** The TLS library asks for each kind of key that the client accepts, until it gets one. */
         @Override
         public @Nullable String chooseEngineServerAlias(String keyType, Principal[] issuers, SSLEngine engine) {
             for (int at : candidates(engine)) {

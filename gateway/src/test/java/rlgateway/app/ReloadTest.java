@@ -166,6 +166,21 @@ class ReloadTest {
                 .startsWith("HTTP/2 200");
     }
 
+    @Test
+    void aReloadMayGiveANameASecondKindOfKey() throws Exception {
+        Pki pki = new Pki(folder);
+        String settings = saying("ok") + "listen = [ { address = \"127.0.0.1:0\", tls = [ %s ] } ]";
+        String ec = pki.issue("ec", Pki.Key.EC_PKCS8, "site.test");
+        gateway = RunningGateway.start(settings.formatted(ec));
+        assertThat(gateway.reload(settings.formatted(ec + "," + pki.issue("rsa", Pki.Key.RSA_PKCS8, "site.test"))))
+                .isEmpty();
+        for (int worker = 0; worker < 2; worker++) {
+            try (Wire wire = pki.secure(gateway.connect(), "site.test", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256")) {
+                assertThat(Pki.siteOf(wire)).isEqualTo("rsa");
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "no-such-setting = 1"})
     void theLogIsReopenedEvenIfTheFileIsBad(String more) throws IOException {

@@ -2,6 +2,7 @@ package rlgateway.proxy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -34,6 +35,9 @@ class ListenersTest {
     private static final int TLS = 1;
     private static final int PROXIED = 2;
     private static final int PROXIED_TLS = 3;
+    /** No name has both kinds of key here, so it uses the other TLS library. */
+    private static final int TLS_WITHOUT_TWIN = 4;
+
     private static final String BALANCER = "127.0.0.9";
 
     @AutoClose
@@ -51,8 +55,8 @@ class ListenersTest {
         String others = String.join(
                 ",",
                 pki.issue("wild", Pki.Key.EC_WITH_PARAMETERS, "*.wild.test"),
-                pki.issue("exact", Pki.Key.EC_PKCS8, "Exact.wild.test", "twin.test"),
-                pki.issue("twin", Pki.Key.RSA_PKCS8, "twin.test"));
+                pki.issue("exact", Pki.Key.EC_PKCS8, "Exact.wild.test", "twin.test"));
+        String twin = pki.issue("twin", Pki.Key.RSA_PKCS8, "twin.test");
         // One file for both, with the authority's certificate and Windows line ends.
         pki.issue("joined", Pki.Key.EC_PKCS8, "joined.test");
         StringBuilder joined = new StringBuilder("Bag Attributes\n");
@@ -79,13 +83,14 @@ class ListenersTest {
         gateway = RunningGateway.start("""
                 listen = [
                   "127.0.0.1:0"
-                  { address = "127.0.0.1:0", tls = [ %1$s, %2$s, { cert = "%3$s", key = "%3$s" } ] }
+                  { address = "127.0.0.1:0", tls = [ %1$s, %2$s, %6$s, { cert = "%3$s", key = "%3$s" } ] }
                   { address = "127.0.0.1:0", proxy-protocol = true }
                   { address = "127.0.0.1:0", proxy-protocol = true, tls = [ %1$s ] }
+                  { address = "127.0.0.1:0", tls = [ %1$s, %2$s, { cert = "%3$s", key = "%3$s" } ] }
                 ]
                 trusted-proxies = ["%4$s"]
                 locations = [ { path = "/", upstream = "%5$s" } ]
-                """.formatted(first, others, both, BALANCER, backend.url()));
+                """.formatted(first, others, both, BALANCER, backend.url(), twin));
     }
 
     private static int port(int listener) {
@@ -109,10 +114,25 @@ class ListenersTest {
         "'', first"
     })
     void theNameAskedForChoosesTheCertificateAndTheFirstIsTheDefault(String host, String site) throws Exception {
-        try (Wire wire = pki.secure(Wire.connect(port(TLS), "127.0.0.1"), host)) {
-            assertThat(Pki.siteOf(wire)).isEqualTo(site);
-            assertThat(header(wire.request("GET", "/").response(), "x-forwarded-proto"))
-                    .isEqualTo("https");
+        for (int listener : List.of(TLS, TLS_WITHOUT_TWIN)) {
+            try (Wire wire = pki.secure(Wire.connect(port(listener), "127.0.0.1"), host)) {
+                assertThat(Pki.siteOf(wire)).isEqualTo(site);
+                assertThat(header(wire.request("GET", "/").response(), "x-forwarded-proto"))
+                        .isEqualTo("https");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {TLS, TLS_WITHOUT_TWIN})
+    void bothLibrariesSpeakTls12WithStrongCiphersOnly(int listener) throws Exception {
+        try (Wire wire = pki.secure(
+                Wire.connect(port(listener), "127.0.0.1"), "first.test", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256")) {
+            assertThat(wire.request("GET", "/").response().status()).isEqualTo(200);
+        }
+        try (Wire wire = Wire.connect(port(listener), "127.0.0.1")) {
+            assertThatThrownBy(() -> Pki.siteOf(pki.secure(wire, "first.test", "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA")))
+                    .isInstanceOf(IOException.class);
         }
     }
 
@@ -125,7 +145,7 @@ class ListenersTest {
     }
 
     private static ProcessBuilder curl(String scheme, String target, String... options) {
-        int port = port(scheme.equals("https") ? TLS : PLAIN);
+        int port = port(scheme.equals("https") ? TLS_WITHOUT_TWIN : PLAIN);
         List<String> command = new ArrayList<>(List.of("curl", "-q", "-sS", "--noproxy", "*", "--max-time", "30"));
         command.addAll(
                 List.of("--cacert", pki.file("ca.pem").toString(), "--resolve", "first.test:" + port + ":127.0.0.1"));
