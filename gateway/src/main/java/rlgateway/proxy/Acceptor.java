@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
 
 /** Counts the process's client connections as they are accepted, and puts each in the care of its worker. */
@@ -102,7 +103,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         // Out of descriptors, most likely. Accepting again at once would spin.
-        events.error("accept_failed", "cause", String.valueOf(cause.getMessage()));
+        events.error("accept_failed", "cause", Causes.plain(cause));
         context.channel().config().setAutoRead(false);
         var unused = context.executor()
                 .schedule(() -> context.channel().config().setAutoRead(true), 100, TimeUnit.MILLISECONDS);
@@ -117,6 +118,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
             events.warn("connection_limit_reached", "max-connections", limit);
         }
         channel.pipeline().addFirst(new ClientConnection(worker, channel, beyond > 0));
+        worker.flushes().defer(channel);
         if (beyond > MAX_BEING_REFUSED) {
             worker.scheduler().execute(() -> VertxInternals.closeNow(channel));
         }

@@ -201,9 +201,7 @@ final class Download {
     /** How long the upstream will keep the connection, if it has said; see {@link UpstreamConnection#release}. */
     @Nullable
     Duration keepFor() {
-        if (hopByHop.names("close")
-                || (upstream.version() == HttpVersion.HTTP_1_0
-                        && !upstream.headers().contains(HttpHeaders.CONNECTION, HttpHeaders.KEEP_ALIVE, true))) {
+        if (hopByHop.names("close")) {
             return Duration.ZERO;
         }
         String keepAlive = upstream.getHeader("keep-alive");

@@ -15,6 +15,7 @@ import rlgateway.engine.Scheduler;
 import rlgateway.observe.RequestRecord;
 import rlgateway.proxy.headers.RequestIds;
 import rlgateway.proxy.headers.ResponseHeaders;
+import rlgateway.proxy.loop.Flushes;
 import rlgateway.proxy.upstream.Connector;
 import rlgateway.proxy.upstream.HealthChecks;
 import rlgateway.proxy.upstream.Pool;
@@ -38,6 +39,7 @@ public final class ProxyWorker {
     private final ResponseHeaders responseHeaders = new ResponseHeaders();
     private final Problems problems = new Problems();
     private final WebProxy webProxy;
+    private final Flushes flushes;
     private final Connector connector;
     private final Map<Servers, Pool> pools = new HashMap<>();
     private final Map<Servers, HealthChecks> healthChecks = new HashMap<>();
@@ -49,7 +51,8 @@ public final class ProxyWorker {
         this.scheduler = scheduler;
         this.events = events;
         this.acceptor = acceptor;
-        this.connector = new Connector(context.owner());
+        this.flushes = new Flushes(scheduler);
+        this.connector = new Connector(context.owner(), flushes);
         this.webProxy = new WebProxy(context.owner());
         this.generation = generationOf(setup);
     }
@@ -145,6 +148,10 @@ public final class ProxyWorker {
 
     Configuration configuration() {
         return generation.setup().configuration();
+    }
+
+    Flushes flushes() {
+        return flushes;
     }
 
     Scheduler scheduler() {

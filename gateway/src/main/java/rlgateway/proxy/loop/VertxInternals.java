@@ -69,6 +69,11 @@ public final class VertxInternals {
         });
     }
 
+    /** Vert.x has decided to close the connection, as after an HTTP/1.0 response. The close itself may come later. */
+    public static void onEviction(HttpClientConnection connection, Runnable action) {
+        ((UnpooledHttpClientConnection) connection).unwrap().evictionHandler(evicted -> action.run());
+    }
+
     public static Channel channel(HttpConnection connection) {
         return connection instanceof UnpooledHttpClientConnection client
                 ? client.unwrap().channelHandlerContext().channel()
@@ -102,7 +107,8 @@ public final class VertxInternals {
     public static void closeNow(Channel channel) {
         ChannelHandlerContext first = channel.pipeline().firstContext();
         if (first != null) {
-            first.close();
+            // A flush may be waiting for the end of the turn.
+            first.flush().close();
         }
     }
 

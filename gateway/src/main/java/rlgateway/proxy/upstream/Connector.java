@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import rlgateway.proxy.loop.Flushes;
 import rlgateway.proxy.loop.VertxInternals;
 import rlgateway.rules.Upstream;
 
@@ -38,9 +39,11 @@ public final class Connector {
     private record Kind(boolean multiplexed, long connectTimeoutMillis) {}
 
     private final Vertx vertx;
+    private final Flushes flushes;
     private final Map<Kind, HttpClientAgent> clients = new HashMap<>();
 
-    public Connector(Vertx vertx) {
+    public Connector(Vertx vertx, Flushes flushes) {
+        this.flushes = flushes;
         this.vertx = vertx;
     }
 
@@ -86,7 +89,7 @@ public final class Connector {
             options.setSsl(true).setSslOptions(tls(upstream, multiplexed));
         }
         Future<HttpClientConnection> connecting =
-                client(upstream, multiplexed).connect(options).map(Connector::prepared);
+                client(upstream, multiplexed).connect(options).map(this::prepared);
         return connecting
                 .timeout(timeout, TimeUnit.MILLISECONDS)
                 .onFailure(late -> connecting.onSuccess(HttpConnection::close));
@@ -102,7 +105,8 @@ public final class Connector {
         return ca == null ? tls : tls.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(ca)));
     }
 
-    private static HttpClientConnection prepared(HttpClientConnection connection) {
+    private HttpClientConnection prepared(HttpClientConnection connection) {
+        flushes.defer(VertxInternals.channel(connection));
         // A failure reaches the request that it concerns; without a handler Vert.x would log it as well.
         connection.exceptionHandler(ignored -> {});
         if (connection.protocolVersion() == HttpVersion.HTTP_2) {

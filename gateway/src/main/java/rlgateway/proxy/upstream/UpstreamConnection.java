@@ -47,6 +47,8 @@ public final class UpstreamConnection {
         });
         if (multiplexed()) {
             VertxInternals.onGoAway(channel, this::retire);
+        } else {
+            VertxInternals.onEviction(connection, () -> retired = true);
         }
     }
 
