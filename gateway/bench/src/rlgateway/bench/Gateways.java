@@ -82,6 +82,17 @@ final class Gateways {
                 """));
     });
 
+    static final Subject GRPC = new Subject("local, gRPC", (lab, dir, origin) -> {
+        Inputs.writeCall(dir);
+        String calls = "{ path = \"%s\", upstream = \"h2c://127.0.0.1:%d\", buckets = [keys] }"
+                .formatted(Inputs.CALL_PATH, Peers.startHttp2Origin(lab, dir));
+        return new Launch(lab, dir, origin).start(ONE_WORKER + locations(calls));
+    });
+
+    static final Subject WEB_SOCKET = new Subject(
+            "local, WebSocket",
+            (lab, dir, origin) -> new Launch(lab, dir, Peers.startEcho(lab, dir)).start(ONE_WORKER + locations("")));
+
     static final Subject REDIS = new Subject("redis", (lab, dir, origin) -> {
         int port = lab.freePort();
         return new Launch(lab, dir, origin)
@@ -92,7 +103,13 @@ final class Gateways {
     });
 
     /** The responder stands for a service on other machines, so its CPU time is left out. */
-    static final Subject RATELIMITLY = new Subject("ratelimitly", (lab, dir, origin) -> {
+    static final Subject RATELIMITLY = new Subject(
+            "ratelimitly", (lab, dir, origin) -> new Launch(lab, dir, origin).start(withResponder(lab, dir)));
+
+    private Gateways() {}
+
+    /** Starts the responder, and gives the settings of a gateway that asks it. */
+    static String withResponder(Lab lab, Path dir) throws IOException, InterruptedException {
         Path output = dir.resolve("responder.out");
         String jar = Lab.BENCH.resolveSibling("target/lib/rl-gateway.jar").toString();
         List<String> command =
@@ -100,16 +117,13 @@ final class Gateways {
         Process responder = lab.start(lab.loadCpu, output, Map.of("RATELIMITLY_AUTH_KEY", ""), command);
         Lab.await(responder, output, () -> Files.readString(output).contains("\"ready\""));
         String ready = Files.readString(output);
-        return new Launch(lab, dir, origin)
-                .start("""
+        return """
                 engine { type = ratelimitly, key = "%s", tenant = "%s" }
                 resolver.servers = ["%s"]
                 """.formatted(field("key", ready), field("tenant", ready), field("dns", ready))
-                        + ONE_WORKER
-                        + locations(""));
-    });
-
-    private Gateways() {}
+                + ONE_WORKER
+                + locations("");
+    }
 
     static String manyLocations(int count) {
         return ONE_WORKER + locations(Inputs.lines(count, "{ path = \"/api/v1/service%d\", buckets = [keys] }"));

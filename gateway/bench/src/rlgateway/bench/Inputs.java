@@ -3,6 +3,7 @@ package rlgateway.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -11,15 +12,25 @@ import java.security.KeyPairGenerator;
 import java.security.Signature;
 import java.security.interfaces.RSAPublicKey;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Made-up keys, accounts, routes and replies. */
 final class Inputs {
     static final String TOKENS = "tokens.txt";
+    static final String CALL = "call.bin";
+    /** Under the origin's path that reads a whole body before it answers. */
+    static final String CALL_PATH = "/upload.Items/Get";
+
+    static final String LOG = "replayed.log";
+
     static final int REGEXES = 20;
     static final String REGEX = "^/api/v[0-9]+/[a-z]+/([0-9]+)/report%d$";
 
@@ -60,6 +71,26 @@ final class Inputs {
                         .split(" ")));
         command.addAll(List.of("-keyout", dir + "/site.key", "-out", dir + "/site.pem"));
         lab.run(lab.loadCpu, command);
+    }
+
+    /** A gRPC message of 100 bytes. */
+    static void writeCall(Path dir) throws IOException {
+        Files.write(dir.resolve(CALL), Arrays.copyOf(new byte[] {0, 0, 0, 0, 100}, 105));
+    }
+
+    /** An nginx log of 1,000 requests a second from 50,000 addresses, a few of them heavy. */
+    static void writeLog(Path dir, int lines) throws IOException {
+        var random = new Random(1);
+        try (Writer log = Files.newBufferedWriter(dir.resolve(LOG))) {
+            for (int line = 0; line < lines; line++) {
+                int client = (int) (50_000 * Math.pow(random.nextDouble(), 3));
+                log.write("10.0." + (client >> 8) + "." + (client & 255) + " - - [10/Oct/2026:"
+                        + DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofSecondOfDay(line / 1000))
+                        + " +0000] \"GET /api/items/" + line
+                        + "?page=2 HTTP/1.1\" 200 512 \"https://shop.example.test/\""
+                        + " \"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0 Safari/537.36\"\n");
+            }
+        }
     }
 
     /** A key set, an RS256 token for each user, and a table of their plans. */

@@ -15,7 +15,8 @@ import java.util.List;
 record Load(Tool tool, boolean tls, String target, List<String> arguments, boolean denied, int idle) {
     enum Tool {
         WRK,
-        H2LOAD
+        H2LOAD,
+        ECHO
     }
 
     /** @param refused answers with a status from 400 up */
@@ -27,6 +28,10 @@ record Load(Tool tool, boolean tls, String target, List<String> arguments, boole
 
     static Load h2load(String target, String... arguments) {
         return new Load(Tool.H2LOAD, false, target, List.of(arguments), false, 0);
+    }
+
+    static Load webSocket() {
+        return new Load(Tool.ECHO, false, Echo.PATH, List.of(), false, 0);
     }
 
     Load overTls() {
@@ -56,6 +61,8 @@ record Load(Tool tool, boolean tls, String target, List<String> arguments, boole
         if (tool == Tool.WRK) {
             String script = Lab.BENCH.resolve("requests.lua").toString();
             command.addAll(List.of("wrk", "-t1", "-c64", "-d" + seconds, "-s", script, url, "--", "first=" + sent));
+        } else if (tool == Tool.ECHO) {
+            command.addAll(Echo.command(lab, system.port(), seconds));
         } else {
             command.addAll(List.of("h2load", "-D" + seconds, "-H", "x-api-key: key-0", url));
         }
@@ -63,7 +70,7 @@ record Load(Tool tool, boolean tls, String target, List<String> arguments, boole
                 argument -> command.add(argument.replace("@DIR@", system.dir().toString())));
         // h2load never stops a client whose handshake ends after its time is up.
         String output = lab.run(lab.loadCpu, command, seconds + 15);
-        if (tool == Tool.WRK) {
+        if (tool != Tool.H2LOAD) {
             String[] counts = Lab.find("RESULT (.*)", output).split(" ");
             return new Result(Long.parseLong(counts[0]), Long.parseLong(counts[1]), Long.parseLong(counts[2]));
         }

@@ -13,6 +13,8 @@ final class Peers {
     /** Requests a minute for each key. */
     static final String NEVER_REACHED = "60000000";
 
+    private static final String LIMITED = "limit_req zone=keys burst=" + NEVER_REACHED + " nodelay;";
+
     static final Subject NGINX = nginx("nginx", NEVER_REACHED);
     static final Subject NGINX_DENYING = nginx("nginx, denying", "1");
     static final Subject NGINX_IDLE = nginx("nginx, idle connections", NEVER_REACHED);
@@ -35,6 +37,26 @@ final class Peers {
     static final Subject NGINX_REGEXES = new Subject("nginx, regexes", (lab, dir, origin) -> {
         Map<String, String> values = values(lab, origin, NEVER_REACHED);
         values.put("SERVER", Inputs.lines(Inputs.REGEXES, "location ~* \"" + Inputs.REGEX + "\" { return 404; }"));
+        return running(dir, values, startNginx(lab, lab.measuredCpu, dir, "nginx-limit-req.conf", values));
+    });
+
+    static final Subject NGINX_GRPC = new Subject("nginx, gRPC", (lab, dir, origin) -> {
+        Inputs.writeCall(dir);
+        int http2Port = lab.freePort();
+        Map<String, String> values = values(lab, startHttp2Origin(lab, dir), NEVER_REACHED);
+        values.put(
+                "SERVER",
+                "listen 127.0.0.1:%d http2; location = %s { %s grpc_pass grpc://origin; }"
+                        .formatted(http2Port, Inputs.CALL_PATH, LIMITED));
+        Process nginx = startNginx(lab, lab.measuredCpu, dir, "nginx-limit-req.conf", values);
+        return new Running(dir, http2Port, 0, List.of(nginx));
+    });
+
+    static final Subject NGINX_WEB_SOCKET = new Subject("nginx, WebSocket", (lab, dir, origin) -> {
+        Map<String, String> values = values(lab, startEcho(lab, dir), NEVER_REACHED);
+        values.put("SERVER", """
+                location = %s { %s proxy_pass http://origin; proxy_http_version 1.1;
+                proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade; }""".formatted(Echo.PATH, LIMITED));
         return running(dir, values, startNginx(lab, lab.measuredCpu, dir, "nginx-limit-req.conf", values));
     });
 
@@ -62,6 +84,20 @@ final class Peers {
         Map<String, String> values = values(lab, 0, NEVER_REACHED);
         startNginx(lab, lab.loadCpu, dir, "upstream.conf", values);
         return port(values);
+    }
+
+    static int startHttp2Origin(Lab lab, Path dir) throws IOException, InterruptedException {
+        int port = lab.freePort();
+        Map<String, String> values = values(lab, 0, NEVER_REACHED);
+        values.put("SERVER", "listen 127.0.0.1:%d http2; add_trailer grpc-status 0;".formatted(port));
+        startNginx(lab, lab.loadCpu, Files.createDirectories(dir.resolve("origin")), "upstream.conf", values);
+        return port;
+    }
+
+    static int startEcho(Lab lab, Path dir) throws IOException, InterruptedException {
+        int port = lab.freePort();
+        lab.serve(lab.loadCpu, dir.resolve("echo.out"), port, Map.of(), Echo.command(lab, port));
+        return port;
     }
 
     static Process startRedis(Lab lab, Path dir, int port) throws IOException, InterruptedException {

@@ -22,6 +22,14 @@ final class Rows {
     private static final Load BESIDE_IDLE = FORWARD.besideIdle(10_000);
     private static final Load TEN_THOUSAND_A_SECOND = Load.h2load(ITEMS, "--h1", "-c50", "--rps=200");
 
+    private static final Load CALLS = Load.h2load(
+            Inputs.CALL_PATH,
+            "-c8",
+            "-m8",
+            "-d@DIR@/" + Inputs.CALL,
+            "-Hcontent-type: application/grpc",
+            "-Hte: trailers");
+
     private static final Work BASE = new Work(LOCAL, FORWARD);
     private static final Work OBSERVED = new Work(Gateways.OBSERVED, FORWARD);
     private static final Work MILLION = new Work(Gateways.MILLION_KEYS, Load.wrk(ITEMS, "keys=1000000"));
@@ -68,6 +76,14 @@ final class Rows {
                     Load.h2load(ITEMS, "-c8", "-m8").overTls(),
                     ""),
             beside("handshake", "A TLS connection per request", TLS, NGINX_TLS, NEW_CONNECTIONS.overTls(), ""),
+            beside("grpc", "gRPC unary call", Gateways.GRPC, Peers.NGINX_GRPC, CALLS, ""),
+            beside(
+                    "websocket",
+                    "WebSocket message and its echo",
+                    Gateways.WEB_SOCKET,
+                    Peers.NGINX_WEB_SOCKET,
+                    Load.webSocket(),
+                    ""),
             beside("connect", "A connection per request", LOCAL, NGINX, NEW_CONNECTIONS, ""),
             beside("browser", "Browser-sized headers", LOCAL, NGINX, Load.wrk(ITEMS, Inputs.BROWSER_HEADERS), ""),
             beside("post", "POST of 2 KiB", LOCAL, NGINX, Load.wrk("/upload", "body=2048"), ""),
@@ -94,7 +110,10 @@ final class Rows {
                     ""),
             beside("idle", "Beside 10,000 idle connections", Gateways.IDLE, Peers.NGINX_IDLE, BESIDE_IDLE, ""),
             new Figure("idle-memory", "Peak resident, 10,000 idle connections", List.of(IDLE), Figures.peak(IDLE), ""),
-            new Figure("check", "check of 10,000 locations", List.of(), Figures::check, ""));
+            new Figure("check", "check of 10,000 locations", List.of(), Figures::check, ""),
+            new Figure("reload", "Reload of 10,000 locations", List.of(), Figures::reload, ""),
+            new Figure("replay", "replay of 3,000,000 lines", List.of(), Figures::replay, "10 s"),
+            new Figure("probe", "Client library, 64 calls at once", List.of(), Figures::probe, ""));
 
     static final List<Row> ALL = Stream.concat(CORE.stream(), WIDE.stream()).toList();
 
