@@ -16,26 +16,32 @@ import rlgateway.rules.Events;
 import rlgateway.rules.Rate;
 import rlgateway.rules.Request;
 
-/** Counts what each key asks of each bucket as if there were no limit, since use under a limit never shows above it. */
+/**
+ * Counts what each key asks of each bucket as if there were no limit, since use under a limit never shows above it. Only
+ * the second thread touches the clock, the engine and the peaks.
+ */
 final class Demand {
     private static final long NO_LIMIT = 1L << 44;
     /** Leaves the greater part of the heap to the gateway that is being played. */
     private static final int SHARE_OF_KEYS = 3;
 
-    private static final int MOST_UNDER_WAY = 400_000;
+    private static final int MOST_UNDER_WAY = 200_000;
 
-    private final VirtualScheduler clock;
+    private final VirtualScheduler clock = new VirtualScheduler();
+    private final SecondThread thread;
     private final PeakUse peaks;
     private final LocalEngine engine;
 
-    Demand(VirtualScheduler clock, PeakUse peaks) {
-        this.clock = clock;
+    Demand(SecondThread thread, PeakUse peaks) {
+        this.thread = thread;
         this.peaks = peaks;
         engine = new LocalEngine(clock, Events.NONE);
         engine.maxKeys(Optional.of(engine.statistics().maxKeys() / SHARE_OF_KEYS));
     }
 
-    void add(Request request, Answer answer) {
+    void add(Request request, Logged logged, long nanos) {
+        thread.execute(logged.size(), () -> clock.advanceTo(nanos));
+        Answer answer = logged.answer();
         List<Bucket> buckets = requireNonNull(request.location()).protection().buckets();
         boolean anyShadow = false;
         for (Bucket bucket : buckets) {
@@ -54,9 +60,10 @@ final class Demand {
                     continue;
                 }
                 if (claim instanceof Claim.Tokens tokens) {
-                    spend(bucket, tokens, answer);
+                    thread.execute(0, () -> spend(bucket, tokens, answer));
                 } else if (claim instanceof Claim.Slot slot) {
-                    hold(bucket, slot, bucket.inFlight().valueFor(request).orElseThrow(), answer);
+                    Bucket.InFlight limit = bucket.inFlight().valueFor(request).orElseThrow();
+                    thread.execute(0, () -> hold(bucket, slot, limit, answer));
                 }
             }
         }

@@ -16,6 +16,7 @@ final class Replay implements Reorder.Player {
     private final Reorder reorder = new Reorder(this);
     private final Tally tally = new Tally();
     private final PeakUse peaks = new PeakUse();
+    private final SecondThread secondThread = new SecondThread();
     private @Nullable Stretch stretch;
     private long skipped;
     private long stretches;
@@ -50,7 +51,7 @@ final class Replay implements Reorder.Player {
     public void play(Logged logged) {
         if (stretch == null) {
             Simulator gateway = new Simulator(configuration, missing::checkAccess, false);
-            stretch = new Stretch(logged.startMillis(), gateway, new Demand(gateway.clock(), peaks));
+            stretch = new Stretch(logged.startMillis(), gateway, new Demand(secondThread, peaks));
             stretches++;
         }
         Stretch now = stretch;
@@ -58,7 +59,7 @@ final class Replay implements Reorder.Player {
         Request request =
                 now.gateway().start(logged.visit(), logged.answer(), result -> tally.add(logged.startMillis(), result));
         if (request != null) {
-            now.demand().add(request, logged.answer());
+            now.demand().add(request, logged, now.gateway().clock().nanos());
         }
     }
 
@@ -75,6 +76,7 @@ final class Replay implements Reorder.Player {
     JsonObject finish() {
         reorder.finish();
         startOver();
+        secondThread.await();
         return tally.totals()
                 .put("skipped", skipped)
                 .put("late", reorder.late())
