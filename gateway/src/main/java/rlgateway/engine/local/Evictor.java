@@ -11,7 +11,7 @@ import rlgateway.rules.Events;
 
 /**
  * Keeps the number of keys at {@code max-keys} by evicting the least-filled of a few, so that a flood of lightly used
- * keys neither resets a key that is at its limit nor locks new clients out. It holds one shard's lock at a time.
+ * keys neither resets a key that is at its limit nor locks new clients out.
  */
 final class Evictor {
     private static final int SAMPLES = 8;
@@ -67,10 +67,21 @@ final class Evictor {
     }
 
     private void evictOne(Fingerprint added, List<@Nullable Fingerprint> spared) {
-        Search search = new Search(spared, Micros.now(clock));
-        for (int step = 0; step < Shard.COUNT && search.wantsMore(); step++) {
-            search.sample(shards.at(added.shard() + step));
+        Search search = search(added, spared);
+        if (!search.ranOutOfKeys()) {
+            evictBest(search, added);
+            return;
         }
+        // Other workers may have moved every lighter key behind the search, so decide on a table that stands still.
+        shards.lock(Shards.ALL);
+        try {
+            evictBest(search(added, spared), added);
+        } finally {
+            shards.unlock(Shards.ALL);
+        }
+    }
+
+    private void evictBest(Search search, Fingerprint added) {
         Fingerprint victim = search.best;
         boolean harmless = victim != null && (victim.shadow() || search.bestFill == 0);
         if (added.shadow() && !harmless) {
@@ -85,6 +96,14 @@ final class Evictor {
             fullEvictions.increment();
             events.warn("full_key_evicted", "max_keys", maxKeys, "hint", "raise engine.max-keys");
         }
+    }
+
+    private Search search(Fingerprint from, List<@Nullable Fingerprint> spared) {
+        Search search = new Search(spared, Micros.now(clock));
+        for (int step = 0; step < Shard.COUNT && search.wantsMore(); step++) {
+            search.sample(shards.at(from.shard() + step));
+        }
+        return search;
     }
 
     private boolean forget(Fingerprint key) {
@@ -113,6 +132,11 @@ final class Evictor {
 
         boolean wantsMore() {
             return bestFill > 0 && sampled < (bestRank < 1 ? SAMPLES : SAMPLES_WHILE_FULL);
+        }
+
+        /** Went through every shard, and met too few keys to conclude that all are full. */
+        boolean ranOutOfKeys() {
+            return bestRank >= 1 && sampled < SAMPLES_WHILE_FULL;
         }
 
         void sample(Shard shard) {

@@ -9,6 +9,9 @@ import rlgateway.engine.Counter;
 
 /** Says where each counter lives, and locks the shards of several together. */
 final class Shards {
+    /** The set of all shards. */
+    static final long ALL = -1L;
+
     private final Shard[] shards = new Shard[Shard.COUNT];
     private final AtomicInteger keys = new AtomicInteger();
     private final long secret0;

@@ -107,6 +107,17 @@ class LocalEngineTest extends ExactEngineContractTest {
     }
 
     @Test
+    void lightKeysThatMoveBetweenShardsDuringASearchAreNotMissed() {
+        engine.maxKeys(Optional.of(3));
+        IntStream.range(0, 2).forEach(key -> allowedOf(3, hourly(key, 3)));
+
+        inThreads(thread -> IntStream.range(0, 30_000).forEach(key -> allowed(hourly(~(thread * 30_000 + key), 3))));
+
+        assertThat(statistics.fullEvictions()).isZero();
+        assertThat(IntStream.range(0, 2).filter(key -> allows(hourly(key, 3)))).isEmpty();
+    }
+
+    @Test
     void whenAllKeysAreFullTheOneThatFreesSoonestGoesAndIsLogged() {
         engine.maxKeys(Optional.of(5));
         for (int key = 0; key <= 5; key++) {
