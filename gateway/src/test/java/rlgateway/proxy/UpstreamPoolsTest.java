@@ -289,15 +289,10 @@ class UpstreamPoolsTest {
         return mute;
     }
 
-    @Test
-    void anHttp2PrefaceThatIsNeverAnsweredIs504() throws IOException {
-        startBeforeAMuteServer("h2c");
-        assertThat(gateway.get("/").status()).isEqualTo(504);
-    }
-
-    @Test
-    void aTlsHandshakeThatIsNeverAnsweredIs504AndItsSocketIsFreed() throws IOException {
-        ServerSocket mute = startBeforeAMuteServer("https");
+    @ParameterizedTest
+    @ValueSource(strings = {"https", "h2c"})
+    void aHandshakeThatIsNeverAnsweredIs504AndItsSocketIsFreed(String scheme) throws IOException {
+        ServerSocket mute = startBeforeAMuteServer(scheme);
         assertThat(gateway.get("/").status()).isEqualTo(504);
         try (Wire accepted = new Wire(mute.accept())) {
             Await.until("the gateway closes it", accepted::ends);

@@ -6,7 +6,6 @@ import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
-import io.netty.channel.ServerChannel;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.util.concurrent.EventExecutor;
@@ -120,20 +119,23 @@ public final class VertxInternals {
         Transport best = Transport.EPOLL != null && Transport.EPOLL.available() ? Transport.EPOLL : Transport.NIO;
         io.vertx.core.spi.transport.Transport plain = best.implementation();
         io.vertx.core.spi.transport.Transport hooked = proxy(
-                io.vertx.core.spi.transport.Transport.class,
-                (self, method, arguments) -> method.getName().equals("serverChannelFactory")
-                        ? withHandler(plain.serverChannelFactory((Boolean) arguments[0]), acceptor)
-                        : method.invoke(plain, arguments));
+                io.vertx.core.spi.transport.Transport.class, (self, method, arguments) -> switch (method.getName()) {
+                    case "serverChannelFactory" ->
+                        withHandler(plain.serverChannelFactory((Boolean) arguments[0]), acceptor);
+                    case "channelFactory" ->
+                        withHandler(plain.channelFactory((Boolean) arguments[0]), new SettingsDeadline());
+                    default -> method.invoke(plain, arguments);
+                });
         return proxy(
                 Transport.class,
                 (self, method, arguments) ->
                         method.getName().equals("implementation") ? hooked : method.invoke(best, arguments));
     }
 
-    private static ChannelFactory<ServerChannel> withHandler(
-            ChannelFactory<? extends ServerChannel> factory, ChannelHandler handler) {
+    private static ChannelFactory<Channel> withHandler(
+            ChannelFactory<? extends Channel> factory, ChannelHandler handler) {
         return () -> {
-            ServerChannel channel = factory.newChannel();
+            Channel channel = factory.newChannel();
             channel.pipeline().addLast(handler);
             return channel;
         };
