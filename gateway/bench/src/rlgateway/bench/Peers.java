@@ -28,7 +28,7 @@ final class Peers {
         int tlsPort = lab.freePort();
         Map<String, String> values = values(lab, origin, NEVER_REACHED);
         values.put("SERVER", """
-                listen 127.0.0.1:%d ssl http2 backlog=4096; ssl_protocols TLSv1.2 TLSv1.3;
+                listen 127.0.0.1:%d ssl http2 backlog=4096; ssl_protocols TLSv1.2 TLSv1.3; ssl_ecdh_curve X25519:prime256v1;
                 ssl_certificate site.pem; ssl_certificate_key site.key;""".formatted(tlsPort));
         Process nginx = startNginx(lab, lab.measuredCpu, dir, "nginx-limit-req.conf", values);
         return new Running(dir, port(values), tlsPort, List.of(nginx));
