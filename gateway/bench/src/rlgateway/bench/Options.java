@@ -1,5 +1,6 @@
 package rlgateway.bench;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -20,7 +21,9 @@ final class Options {
               --no-build       use the jar that is there
 
             Needs Linux, two CPUs, and Debian's nginx, libnginx-mod-http-lua, lua-nginx-redis, haproxy, redis-server,
-            wrk, nghttp2-client and openssl. Set TRAEFIK if traefik is not on the PATH. JAVA_OPTS reaches the gateway.
+            wrk, nghttp2-client and openssl. The row redis-traefik needs Traefik 3, which conda-forge has; set TRAEFIK
+            to the program if it is not on the PATH. JAVA_OPTS reaches the gateway.
+            The exit status is 1 if a row could not be measured. A missed target does not change it.
             """;
 
     final List<String> rows = new ArrayList<>();
@@ -45,6 +48,9 @@ final class Options {
                 case "--no-build" -> {}
                 default -> rows.add(word);
             }
+        }
+        if (!Files.isExecutable(jdk.resolve("bin/java"))) {
+            throw new IllegalArgumentException("--jdk is " + jdk + ", which has no bin/java");
         }
         if (rows.isEmpty()) {
             rows.add("core");
