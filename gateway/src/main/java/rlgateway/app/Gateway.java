@@ -255,6 +255,11 @@ public final class Gateway implements Administered, AutoCloseable {
     }
 
     @Override
+    public long clientMemory() {
+        return workers.clientMemory();
+    }
+
+    @Override
     public Collection<Servers> upstreams() {
         return deployment.upstreams().values();
     }

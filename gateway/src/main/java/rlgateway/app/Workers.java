@@ -59,6 +59,10 @@ public final class Workers {
         return acceptor.connections();
     }
 
+    public long clientMemory() {
+        return acceptor.memory().used();
+    }
+
     Vertx vertx() {
         return vertx;
     }

@@ -25,8 +25,8 @@ final class ServerReader {
     /** For jars, logs, the engine and the admin port. */
     private static final int RESERVED_DESCRIPTORS = 128;
 
-    /** Room for a connection and a request of usual size. */
-    private static final int HEAP_PER_CONNECTION = 24 * 1024;
+    /** Twice what a connection with a request of usual size takes. The other half is for whatever holds more. */
+    private static final int HEAP_PER_CONNECTION = 48 * 1024;
 
     private static final int MOST_CONNECTIONS = 10_000_000;
 
@@ -108,8 +108,8 @@ final class ServerReader {
         long descriptors = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount()
                 : 1 << 16;
-        long fit = Math.min(
-                (descriptors - RESERVED_DESCRIPTORS) / 2, Runtime.getRuntime().maxMemory() / HEAP_PER_CONNECTION);
+        long fit =
+                Math.min((descriptors - RESERVED_DESCRIPTORS) / 2, ServerLimits.heapForClients() / HEAP_PER_CONNECTION);
         return (int) Math.max(16, Math.min(fit, MOST_CONNECTIONS));
     }
 

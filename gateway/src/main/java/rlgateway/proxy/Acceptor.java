@@ -18,8 +18,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.proxy.memory.MemoryBudget;
 import rlgateway.rules.Causes;
 import rlgateway.rules.Events;
+import rlgateway.rules.settings.ServerLimits;
 
 /** Counts the process's client connections as they are accepted, and puts each in the care of its worker. */
 @ChannelHandler.Sharable
@@ -28,7 +30,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
     private static final int MAX_BEING_REFUSED = 64;
 
     private final Events events;
-    private final HeadMemory headMemory;
+    private final MemoryBudget memory;
     private final Map<EventExecutor, ProxyWorker> workers = new ConcurrentHashMap<>();
     private final Set<Channel> listening = ConcurrentHashMap.newKeySet();
     private final AtomicInteger connections = new AtomicInteger();
@@ -43,7 +45,7 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
 
     public Acceptor(Events events) {
         this.events = events;
-        this.headMemory = new HeadMemory(events);
+        this.memory = new MemoryBudget(ServerLimits.heapForClients(), events);
     }
 
     /** For the Vert.x instance that runs the workers, which must run no other TCP server. */
@@ -78,8 +80,8 @@ public final class Acceptor extends ChannelInboundHandlerAdapter {
         }
     }
 
-    HeadMemory headMemory() {
-        return headMemory;
+    public MemoryBudget memory() {
+        return memory;
     }
 
     void register(Context context, ProxyWorker worker) {

@@ -10,10 +10,10 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.AttributeKey;
 import io.netty.util.NetUtil;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import rlgateway.observe.OutOfMemory;
 import rlgateway.proxy.loop.Alarm;
 import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.proxy.memory.ConnectionMemory;
 import rlgateway.rules.IpAddress;
 import rlgateway.rules.settings.ServerLimits;
 
@@ -28,8 +29,6 @@ import rlgateway.rules.settings.ServerLimits;
 @SuppressWarnings("FutureReturnValueIgnored") // A write or close that fails ends in channelInactive.
 final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final AttributeKey<ClientConnection> KEY = AttributeKey.valueOf(ClientConnection.class.getName());
-    private static final byte[] HEAD_TIMED_OUT =
-            "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n".getBytes(ISO_8859_1);
 
     /** How long a connection that we have given up on may take to say or hear its last words. */
     private static final Duration GRACE = Duration.ofSeconds(2);
@@ -39,12 +38,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     private final ProxyWorker worker;
     private final Channel channel;
-    private final HeadMemory.Share memory;
+    private final ConnectionMemory memory;
     private final boolean overLimit;
     private final Alarm alarm;
     private final Runnable close = this::close;
     private final Runnable headTimedOut = this::headTimedOut;
-    private final ProtocolChoice protocolChoice = new ProtocolChoice();
+    private final ProtocolChoice protocolChoice = new ProtocolChoice(this::meterHttp1);
 
     private @Nullable HttpConnection http;
     private @Nullable IpAddress peer;
@@ -58,7 +57,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     ClientConnection(ProxyWorker worker, Channel channel, boolean overLimit) {
         this.worker = worker;
         this.channel = channel;
-        this.memory = worker.acceptor().headMemory().shareOf(channel);
+        this.memory = new ConnectionMemory(worker.acceptor().memory(), this::shed);
         this.overLimit = overLimit;
         this.alarm = new Alarm(worker.scheduler());
         channel.attr(KEY).set(this);
@@ -79,6 +78,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             worker.connectionFailed(cause);
         });
         VertxInternals.handleEveryRequest(http, worker::handle);
+        if (multiplexed) {
+            memory.meterHttp2(channel, () -> worker.logUnread(peer(), 503));
+        } else {
+            meterHttp1();
+        }
         if (multiplexed && draining) {
             drain();
         } else if (multiplexed && !overLimit) {
@@ -86,43 +90,28 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
+    private void meterHttp1() {
+        memory.meterHttp1(channel, Listeners.http1Limits(limits()));
+    }
+
     @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) {
+    public void channelRead(ChannelHandlerContext context, Object read) {
         if (idle && !multiplexed) {
             idle = false;
             alarm.set(limits().headerTimeout(), headTimedOut);
         }
-        ByteBuf rest = (ByteBuf) bytes;
-        // A head is parsed in steps, so that one for which there is no room is refused before it has taken any.
-        while (awaitsHead() && rest.readableBytes() > HeadMemory.STEP_BYTES) {
-            read(context, rest.readRetainedSlice(HeadMemory.STEP_BYTES));
-        }
-        if (channel.isActive()) {
-            read(context, rest);
+        ByteBuf bytes = (ByteBuf) read;
+        int length = bytes.readableBytes();
+        if (memory.beginRead(length)) {
+            protocolChoice.read(context, bytes);
+            memory.endRead(length);
         } else {
-            rest.release();
+            bytes.release();
         }
     }
 
-    private void read(ChannelHandlerContext context, ByteBuf bytes) {
-        if (awaitsHead()) {
-            memory.arrived(bytes.readableBytes());
-        }
-        protocolChoice.read(context, bytes);
-        if (awaitsHead() && !memory.holdsUnfinishedHead()) {
-            closing = true;
-            worker.logUnread(peer(), 503);
-            VertxInternals.closeNow(channel);
-        }
-    }
-
-    private boolean awaitsHead() {
-        return exchanges == 0 && !multiplexed && !closing;
-    }
-
-    /** Whether the heap can spare what the request that has just begun holds. */
-    boolean hasRoomFor(HttpServerRequest request) {
-        return multiplexed ? memory.holdsStream(request, exchanges) : memory.holdsRequest(request);
+    ConnectionMemory memory() {
+        return memory;
     }
 
     /** This handler is the first, so it hears of a read that got no buffer. */
@@ -143,6 +132,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             alarm.cancel();
         }
         worker.clients().closed(this);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        memory.free();
     }
 
     /** The other end; or whom it speaks for by the PROXY protocol, if it is trusted. */
@@ -182,9 +176,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     void ended(Alarm used) {
         exchanges--;
-        if (multiplexed && exchanges == 0) {
-            memory.giveBack();
-        }
         if (multiplexed || !channel.isActive()) {
             used.cancel();
         }
@@ -268,9 +259,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         } else {
             channel.close();
         }
-        if (channel.isActive()) {
-            worker.scheduler().after(GRACE.toNanos(), () -> VertxInternals.closeNow(channel));
-        }
+        LingeringClose.closeWithin(GRACE, channel);
     }
 
     /** Ends an HTTP/1 response half way, such that the client cannot take it for whole. */
@@ -278,7 +267,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         closing = true;
         if (framed) {
             channel.close();
-            worker.scheduler().after(GRACE.toNanos(), () -> VertxInternals.closeNow(channel));
+            LingeringClose.closeWithin(GRACE, channel);
         } else {
             abort();
         }
@@ -293,12 +282,31 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void headTimedOut() {
-        ChannelHandlerContext encoder = channel.pipeline().context(VertxInternals.RESPONSE_ENCODER);
-        if (encoder != null) {
-            ignoreInput();
-            encoder.writeAndFlush(Unpooled.wrappedBuffer(HEAD_TIMED_OUT));
-            worker.logUnread(peer(), 408);
+        refuseHead(408);
+    }
+
+    /** There is no room for what it would hold. */
+    private void shed() {
+        if (!multiplexed && memory.betweenRequests()) {
+            refuseHead(503);
+        } else {
+            closing = true;
+            abort();
         }
+    }
+
+    /** Answers a head that has not come whole, unless the answer would land in the midst of an earlier one. */
+    private void refuseHead(int status) {
+        ChannelHandlerContext encoder = channel.pipeline().context(VertxInternals.RESPONSE_ENCODER);
+        if (encoder != null && memory.betweenRequests()) {
+            ignoreInput();
+            encoder.writeAndFlush(Unpooled.copiedBuffer(
+                    "HTTP/1.1 " + HttpResponseStatus.valueOf(status)
+                            + "\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
+                    ISO_8859_1));
+            worker.logUnread(peer(), status);
+        }
+        alarm.clear();
         close();
     }
 

@@ -13,6 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import rlgateway.admission.Ticket;
 import rlgateway.proxy.headers.HopByHop;
+import rlgateway.proxy.memory.Backlog;
 import rlgateway.proxy.usage.UsageReader;
 import rlgateway.rules.Tracker;
 
@@ -26,6 +27,7 @@ final class Download {
     private final HttpServerResponse client;
     private final Ticket ticket;
     private final HopByHop hopByHop;
+    private final Backlog backlog;
     private @Nullable UsageReader usage;
 
     /** The first chunk waits out the turn, so that a small response leaves in one write. */
@@ -35,11 +37,12 @@ final class Download {
     private boolean paused;
     private boolean complete;
 
-    Download(Exchange exchange, Forwarding forwarding, HttpClientResponse upstream, Ticket ticket) {
+    Download(Exchange exchange, Forwarding forwarding, HttpClientResponse upstream, Backlog backlog, Ticket ticket) {
         this.exchange = exchange;
         this.forwarding = forwarding;
         this.upstream = upstream;
         this.client = exchange.response();
+        this.backlog = backlog;
         this.ticket = ticket;
         this.hopByHop = HopByHop.of(upstream.headers());
     }
@@ -109,16 +112,31 @@ final class Download {
             ticket.reached(Tracker.Measure.FIRST_BYTE);
         }
         if (held == null && !client.headWritten()) {
-            held = chunk;
+            hold(chunk);
             return;
         }
         flush();
         if (isLast(chunk)) {
             // Its end follows at once, and the exchange must be settled before the client has the whole.
-            held = chunk;
+            hold(chunk);
             return;
         }
         write(chunk);
+    }
+
+    private void hold(Buffer chunk) {
+        if (exchange.memory().takeChunk(chunk.length())) {
+            held = chunk;
+        }
+    }
+
+    private @Nullable Buffer takeHeld() {
+        Buffer chunk = held;
+        held = null;
+        if (chunk != null) {
+            exchange.memory().giveBackChunk(chunk.length());
+        }
+        return chunk;
     }
 
     private boolean isLast(Buffer chunk) {
@@ -133,8 +151,7 @@ final class Download {
         if (exchange.finished() || client.headWritten()) {
             return;
         }
-        Buffer first = held;
-        held = null;
+        Buffer first = takeHeld();
         if (exchange.http().version() == HttpVersion.HTTP_1_0) {
             if (unframed()) {
                 exchange.announceClose();
@@ -149,15 +166,15 @@ final class Download {
     }
 
     private void write(Buffer chunk) {
-        client.write(chunk);
-        if (!paused && !exchange.finished() && client.writeQueueFull()) {
+        backlog.write(chunk);
+        if (!paused && !exchange.finished() && backlog.writeQueueFull()) {
             paused = true;
             upstream.pause();
-            client.drainHandler(drained -> {
+            backlog.drainHandler(drained -> exchange.attempt(() -> {
                 paused = false;
                 upstream.resume();
                 forwarding.progressed();
-            });
+            }));
         }
         forwarding.progressed();
     }
@@ -172,7 +189,7 @@ final class Download {
         if (upstream.version() == HttpVersion.HTTP_2 || upstream.headers().contains(HttpHeaders.TRANSFER_ENCODING)) {
             copyTrailers();
         }
-        exchange.end(held);
+        exchange.end(takeHeld());
     }
 
     /** A client that hangs up once it has read its usage must not escape the debt. */

@@ -20,6 +20,7 @@ import rlgateway.admission.Ticket;
 import rlgateway.observe.RequestRecord;
 import rlgateway.proxy.headers.Inbound;
 import rlgateway.proxy.loop.Alarm;
+import rlgateway.proxy.memory.RequestMemory;
 import rlgateway.rules.Action;
 import rlgateway.rules.Location;
 import rlgateway.rules.Outcome;
@@ -41,6 +42,7 @@ final class Exchange {
     private final HttpServerRequest http;
     private final HttpServerResponse response;
     private final Alarm alarm;
+    private final RequestMemory memory;
     private final RequestRecord record = new RequestRecord();
     private final String requestId;
     private final long startedAt;
@@ -62,6 +64,7 @@ final class Exchange {
         this.http = http;
         this.response = http.response();
         this.alarm = connection.begin();
+        this.memory = connection.memory().begin(http);
         this.requestId = worker.requestIds().of(http.headers());
         this.startedAt = worker.scheduler().nanos();
         generation.retain();
@@ -76,13 +79,16 @@ final class Exchange {
     Inbound readHead() throws Refusal {
         // Until its framing is known to be sound, whatever follows this request cannot be trusted to be another.
         lastOnConnection = true;
-        RequestHead.checkFraming(http, connection.multiplexed(), configuration().limits());
-        upload = Upload.of(this, connection.multiplexed());
+        if (connection.multiplexed()) {
+            // A stream's end is never in doubt, so its body is read away and ended whatever is wrong with its head.
+            upload = Upload.of(this, true);
+            RequestHead.checkFraming(http, true, configuration().limits());
+        } else {
+            RequestHead.checkFraming(http, false, configuration().limits());
+            upload = Upload.of(this, false);
+        }
         if (connection.overLimit()) {
             throw new Refusal(503, "The gateway has too many connections.");
-        }
-        if (!connection.hasRoomFor(http)) {
-            throw new Refusal(503, "The gateway has no room for this request now.");
         }
         lastOnConnection = false;
         Inbound read = RequestHead.read(http, connection, configuration().addressing(), requestId);
@@ -215,6 +221,12 @@ final class Exchange {
 
     /** Writes the end of the response, and with it the head if that is still to go. */
     void end(@Nullable Buffer last) {
+        if (!memory.takeChunk(last == null ? 0 : last.length())) {
+            clientLeft();
+        }
+        if (finished) {
+            return;
+        }
         finish(response.getStatusCode(), response.bytesWritten() + (last == null ? 0 : last.length()));
         Upload unread = upload == null || upload.ended() ? null : upload;
         boolean close = lastOnConnection || (unread != null && !connection.multiplexed() && !unread.worthReading());
@@ -233,6 +245,7 @@ final class Exchange {
             unread.discard(connection, close, afterWrite.future());
         }
         Future<Void> written = last == null ? response.end() : response.end(last);
+        memory.endsWith(written);
         if (afterWrite != null) {
             written.onComplete(afterWrite);
         } else if (close && (!connection.multiplexed() || connection.overLimit())) {
@@ -276,7 +289,8 @@ final class Exchange {
 
     private void clientLeft() {
         if (!finished) {
-            finish(response.headWritten() ? response.getStatusCode() : CLIENT_LEFT, response.bytesWritten());
+            int unanswered = connection.memory().wasShed() ? 503 : CLIENT_LEFT;
+            finish(response.headWritten() ? response.getStatusCode() : unanswered, response.bytesWritten());
             connection.ended(alarm);
         } else if (upload != null) {
             upload.stopDiscarding();
@@ -323,6 +337,10 @@ final class Exchange {
     @Nullable
     Upload upload() {
         return upload;
+    }
+
+    RequestMemory memory() {
+        return memory;
     }
 
     Alarm alarm() {

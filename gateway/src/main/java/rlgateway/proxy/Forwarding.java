@@ -25,6 +25,7 @@ import rlgateway.proxy.upstream.Endpoint;
 import rlgateway.proxy.upstream.Pool;
 import rlgateway.proxy.upstream.UpstreamConnection;
 import rlgateway.proxy.upstream.UpstreamFailure;
+import rlgateway.proxy.upstream.Withdrawable;
 import rlgateway.rules.Action;
 import rlgateway.rules.Causes;
 import rlgateway.rules.Location;
@@ -49,6 +50,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
     private final Ticket ticket;
     private final Pool pool;
     private final long startedAt;
+    private final Withdrawable borrower = new Withdrawable(this);
     private final Runnable timedOut = this::timedOut;
 
     private @Nullable Upload body;
@@ -74,9 +76,9 @@ final class Forwarding implements Borrower, WebProxy.Call {
         ticket.forwarding();
         if (inbound.multiplexed() && body != null && body.untouched()) {
             // If the request ends with its head, we hear of that right after this turn.
-            exchange.worker().scheduler().execute(() -> exchange.attempt(() -> pool.borrow(this)));
+            exchange.worker().scheduler().execute(() -> exchange.attempt(() -> pool.borrow(borrower)));
         } else {
-            pool.borrow(this);
+            pool.borrow(borrower);
         }
     }
 
@@ -197,7 +199,9 @@ final class Forwarding implements Borrower, WebProxy.Call {
         response.exceptionHandler(cause -> fail(UpstreamFailure.BROKEN, cause));
         exchange.attempt(() -> {
             boolean switches = inbound.upgrade() && Tunnel.isAccepted(response);
-            Download relay = new Download(exchange, this, response, ticket);
+            UpstreamConnection source = requireNonNull(connection);
+            Download relay = new Download(
+                    exchange, this, response, source.backlogTo(exchange.response(), exchange.memory()), ticket);
             if (!relay.copyHead() || (response.statusCode() < 200 && !switches)) {
                 fail(UpstreamFailure.BROKEN, null);
                 return;
@@ -206,7 +210,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
             ticket.responded(response.statusCode(), name -> Objects.requireNonNullElse(response.getHeader(name), ""));
             exchange.completeHead();
             if (switches) {
-                tunnel = new Tunnel(exchange, response.netSocket(), forward.streamIdleTimeout());
+                tunnel = new Tunnel(exchange, source, response.netSocket(), forward.streamIdleTimeout());
                 tunnel.open();
             } else {
                 download = relay;
@@ -229,7 +233,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
             retried = true;
             exchange.alarm().clear();
             releaseConnection();
-            pool.borrow(this);
+            pool.borrow(borrower);
         } else {
             fail(UpstreamFailure.BROKEN, cause);
         }
@@ -303,6 +307,7 @@ final class Forwarding implements Borrower, WebProxy.Call {
 
     /** The exchange is over, however it went. An upstream request that is still open is cancelled. */
     void stop() {
+        borrower.withdraw();
         exchange.record().upstreamNanos = exchange.worker().scheduler().nanos() - startedAt;
         if (tunnel != null) {
             tunnel.close();

@@ -1,12 +1,15 @@
 package rlgateway.proxy;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import rlgateway.proxy.loop.VertxInternals;
 
 /**
  * Turns a close into the end of our output, and reads on unheard until the client closes too. Closing on unread input
@@ -30,6 +33,17 @@ final class LingeringClose extends ChannelDuplexHandler {
         context.channel().closeFuture().addListener(closed -> promise.trySuccess());
         ((DuplexChannel) context.channel()).shutdownOutput();
         context.channel().config().setAutoRead(true);
-        context.executor().schedule(() -> context.close(), limit.toMillis(), TimeUnit.MILLISECONDS);
+        closeWithin(limit, context.channel(), context::close);
+    }
+
+    /** Closes it regardless if it is still open by then. */
+    static void closeWithin(Duration limit, Channel channel) {
+        closeWithin(limit, channel, () -> VertxInternals.closeNow(channel));
+    }
+
+    private static void closeWithin(Duration limit, Channel channel, Runnable close) {
+        Future<?> timer = channel.eventLoop().schedule(close, limit.toMillis(), TimeUnit.MILLISECONDS);
+        // A timer that is left to run out keeps all that the connection had read.
+        channel.closeFuture().addListener(closed -> timer.cancel(false));
     }
 }

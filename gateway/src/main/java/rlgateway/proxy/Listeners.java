@@ -3,6 +3,7 @@ package rlgateway.proxy;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.Http1ServerConfig;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -54,13 +55,18 @@ final class Listeners {
         return Future.all(opened).map(all -> opened.stream().map(Future::result).toList());
     }
 
+    /** For the decoder that each connection puts in the place of Vert.x's. */
+    static Http1ServerConfig http1Limits(ServerLimits limits) {
+        return new Http1ServerConfig()
+                .setMaxInitialLineLength(limits.maxUriSize() + REQUEST_LINE_EXTRA)
+                .setMaxHeaderSize(limits.maxHeaderSize())
+                .setMaxChunkSize(Connector.CHUNK_SIZE);
+    }
+
     private static HttpServerOptions options(Listener listener, ServerLimits limits, ListenerTls tls) {
         HttpServerOptions options = new HttpServerOptions()
                 .setAcceptBacklog(NetUtil.SOMAXCONN)
                 .setTcpKeepAlive(true)
-                .setMaxInitialLineLength(limits.maxUriSize() + REQUEST_LINE_EXTRA)
-                .setMaxHeaderSize(limits.maxHeaderSize())
-                .setMaxChunkSize(Connector.CHUNK_SIZE)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setUseProxyProtocol(listener.proxyProtocol())

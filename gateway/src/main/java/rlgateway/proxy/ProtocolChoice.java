@@ -6,34 +6,53 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.ssl.SniHandler;
 import io.netty.handler.ssl.SslHandler;
 import rlgateway.proxy.loop.VertxInternals;
 
 /**
- * Keeps HTTP/2 by prior knowledge, but has {@code Upgrade: h2c} ignored, which Vert.x offers only together. That upgrade
- * would skip our checks of the first request, and lets a client tunnel forged headers through a trusted proxy.
+ * Steps in between Vert.x's choice of a plain connection's protocol and its first request. It keeps HTTP/2 by prior
+ * knowledge, but has {@code Upgrade: h2c} ignored, which Vert.x offers only together. That upgrade would skip our checks
+ * of the first request, and lets a client tunnel forged headers through a trusted proxy.
  */
 final class ProtocolChoice {
-    private boolean made;
+    private final Runnable onHttp1;
+    private boolean watching;
 
-    /** Feeds Vert.x byte by byte until it has chosen, so that we can step in before it has a whole request. */
+    /** @param onHttp1 runs before the HTTP/1 decoder has been given a byte */
+    ProtocolChoice(Runnable onHttp1) {
+        this.onHttp1 = onHttp1;
+    }
+
+    /** Feeds Vert.x byte by byte through any PROXY header, until it is about to choose. */
     void read(ChannelHandlerContext context, ByteBuf bytes) {
         ChannelPipeline pipeline = context.pipeline();
-        while (!made && bytes.isReadable() && context.channel().isActive()) {
-            if (pipeline.get(VertxInternals.H2C_UPGRADE_HANDLER) != null) {
-                pipeline.addBefore(VertxInternals.H2C_UPGRADE_HANDLER, null, new UpgradeRemover());
+        while (!watching && bytes.isReadable() && context.channel().isActive()) {
+            ChannelHandlerContext chooser = VertxInternals.protocolChooser(pipeline);
+            if (chooser != null) {
+                pipeline.addAfter(chooser.name(), null, new Chosen());
             }
-            made = pipeline.get(VertxInternals.REQUEST_DECODER) != null
-                    || pipeline.get(Http2ConnectionHandler.class) != null
-                    || pipeline.get(SslHandler.class) != null
-                    || pipeline.get(SniHandler.class) != null;
-            if (!made) {
+            watching =
+                    chooser != null || pipeline.get(SslHandler.class) != null || pipeline.get(SniHandler.class) != null;
+            if (!watching) {
                 context.fireChannelRead(bytes.readRetainedSlice(1));
             }
         }
         context.fireChannelRead(bytes);
+    }
+
+    /** Gets its first bytes once the choice is made. */
+    private final class Chosen extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            ChannelPipeline pipeline = context.pipeline();
+            if (pipeline.get(VertxInternals.H2C_UPGRADE_HANDLER) != null) {
+                pipeline.addBefore(VertxInternals.H2C_UPGRADE_HANDLER, null, new UpgradeRemover());
+                onHttp1.run();
+            }
+            pipeline.remove(this);
+            context.fireChannelRead(bytes);
+        }
     }
 
     /** Vert.x looks for the upgrade in a connection's first request only. */

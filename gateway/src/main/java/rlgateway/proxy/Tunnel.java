@@ -9,6 +9,11 @@ import io.vertx.core.net.NetSocket;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.proxy.memory.Backlog;
+import rlgateway.proxy.memory.Valve;
+import rlgateway.proxy.upstream.Connector;
+import rlgateway.proxy.upstream.UpstreamConnection;
 
 /** An accepted WebSocket: bytes both ways, each at its reader's pace, until either side closes or both fall silent. */
 final class Tunnel {
@@ -16,6 +21,7 @@ final class Tunnel {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Exchange exchange;
+    private final UpstreamConnection connection;
     private final NetSocket upstream;
     private final Duration idleTimeout;
     private final Runnable end = this::end;
@@ -25,8 +31,9 @@ final class Tunnel {
     private Future<Void> lastWriteUpstream = Future.succeededFuture();
     private Future<Void> lastWriteToClient = Future.succeededFuture();
 
-    Tunnel(Exchange exchange, NetSocket upstream, Duration idleTimeout) {
+    Tunnel(Exchange exchange, UpstreamConnection connection, NetSocket upstream, Duration idleTimeout) {
         this.exchange = exchange;
+        this.connection = connection;
         this.upstream = upstream;
         this.idleTimeout = idleTimeout;
     }
@@ -43,15 +50,18 @@ final class Tunnel {
         exchange.response().putHeader("Connection", "Upgrade").putHeader("Upgrade", "websocket");
         exchange.http().toNetSocket().onFailure(cause -> end()).onSuccess(socket -> {
             client = socket;
-            relay(socket, upstream, chunk -> lastWriteUpstream = upstream.write(chunk));
-            relay(upstream, socket, chunk -> {
+            Valve fromClient = new Valve(VertxInternals.channel(exchange.http().connection()));
+            Backlog up = new Backlog(upstream, exchange.memory(), fromClient, Connector.CHUNK_SIZE);
+            Backlog down = connection.backlogTo(socket, exchange.memory());
+            relay(socket, up, chunk -> lastWriteUpstream = up.write(chunk));
+            relay(upstream, down, chunk -> {
                 bytesSent += chunk.length();
-                lastWriteToClient = socket.write(chunk);
+                lastWriteToClient = down.write(chunk);
             });
         });
     }
 
-    private void relay(NetSocket from, NetSocket to, Handler<Buffer> write) {
+    private void relay(NetSocket from, Backlog to, Handler<Buffer> write) {
         to.drainHandler(drained -> from.resume());
         from.handler(chunk -> {
             if (exchange.finished()) {

@@ -6,9 +6,12 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.streams.Pipe;
 import io.vertx.core.streams.ReadStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.proxy.memory.Backlog;
 import rlgateway.rules.Refusal;
 
 /**
@@ -115,6 +118,7 @@ final class Upload implements ReadStream<Buffer> {
 
     private void read(Buffer chunk) {
         received += chunk.length();
+        exchange.memory().chunkRead(chunk.length());
         if (exchange.finished()) {
             if (received > maxSize) {
                 stopDiscarding();
@@ -124,8 +128,13 @@ final class Upload implements ReadStream<Buffer> {
         } else if (flowing && handler != null) {
             handler.handle(chunk);
             onProgress.run();
-        } else {
-            held = held == null ? chunk : Buffer.buffer().appendBuffer(held).appendBuffer(chunk);
+        } else if (exchange.memory().takeChunk(chunk.length())) {
+            if (held == null) {
+                held = chunk;
+            } else {
+                held = Buffer.buffer().appendBuffer(held).appendBuffer(chunk);
+                exchange.memory().giveBackChunk(0);
+            }
             // A body that is all here needs no pause, and its end then shows the connection to be ready for more.
             if (received != length) {
                 http.pause();
@@ -134,7 +143,10 @@ final class Upload implements ReadStream<Buffer> {
     }
 
     private void deliverEnd() {
-        if (arrived && flowing && held == null && !endDelivered && endHandler != null && !exchange.finished()) {
+        // A connection that was shed may have lost a chunk, and what is left must not pass for the whole.
+        boolean whole =
+                arrived && held == null && !exchange.connection().memory().wasShed();
+        if (whole && flowing && !endDelivered && endHandler != null && !exchange.finished()) {
             endDelivered = true;
             endHandler.handle(null);
             onProgress.run();
@@ -189,6 +201,12 @@ final class Upload implements ReadStream<Buffer> {
     }
 
     @Override
+    public Pipe<Buffer> pipe() {
+        pause();
+        return VertxInternals.pipe(this, upstream -> new Backlog(upstream, exchange.memory(), null, 0));
+    }
+
+    @Override
     public ReadStream<Buffer> pause() {
         flowing = false;
         if (!arrived && !exchange.finished()) {
@@ -206,6 +224,7 @@ final class Upload implements ReadStream<Buffer> {
         Buffer first = held;
         if (first != null && handler != null) {
             held = null;
+            exchange.memory().giveBackChunk(first.length());
             handler.handle(first);
         }
         if (flowing && !arrived) {

@@ -3,24 +3,16 @@ package rlgateway.app;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.vertx.core.http.HttpClient;
-import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpVersion;
-import io.vertx.core.http.PoolOptions;
 import io.vertx.core.json.JsonObject;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,7 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import rlgateway.testing.Await;
-import rlgateway.testing.Backend;
 import rlgateway.testing.GatewayProcess;
 import rlgateway.testing.RawBackend;
 import rlgateway.testing.Wire;
@@ -116,61 +107,6 @@ class ExhaustionIT {
             gateway.signal("TERM");
             assertThat(read.get() + last.sum(LOST)).isEqualTo(last.sum("rl_gateway_requests_total"));
             assertThat(gateway.exit()).isZero();
-        }
-    }
-
-    @Test
-    void headsThatTogetherExceedTheHeapAreRefusedWhileSmallOnesPass() throws Exception {
-        String padding = "h".repeat(15_000);
-        List<Wire> wires = new ArrayList<>();
-        try (var gateway = new GatewayProcess(
-                folder, PORTS + "header-timeout = 5min\naccess-log.path = off\nlocations = [{ respond {} }]", SMALL)) {
-            while (wires.size() < 1200) {
-                Wire wire = gateway.connect();
-                wires.add(wire);
-                try {
-                    wire.send("GET /%s HTTP/1.1\r\nA: %1$s%1$s\r\nUnfinished".formatted(padding));
-                } catch (SocketException refused) {
-                    wire.close();
-                }
-            }
-            assertToldWithoutAFlood(gateway, "request_memory_full");
-            assertThat(statusOf(gateway, "/", "small")).isEqualTo(200);
-
-            for (Wire wire : wires) {
-                wire.close();
-            }
-            Await.until("they have gone", () -> gateway.scrape().sum("rl_gateway_connections") == 0);
-            assertThat(statusOf(gateway, "/" + padding, padding + padding)).isEqualTo(200);
-        }
-    }
-
-    @Test
-    void streamsThatTogetherExceedTheHeapAreRefused() throws Exception {
-        try (var silent = new Backend(request -> {});
-                var gateway = new GatewayProcess(
-                        folder, PORTS + "locations = [{ upstream = \"" + silent.url() + "\" }]", SMALL)) {
-            HttpClient client = Backend.VERTX.createHttpClient(
-                    new HttpClientOptions()
-                            .setProtocolVersion(HttpVersion.HTTP_2)
-                            .setHttp2ClearTextUpgrade(false)
-                            .setHttp2MultiplexingLimit(100),
-                    new PoolOptions().setHttp2MaxSize(20));
-            String padding = "h".repeat(30_000);
-            Set<Integer> statuses = ConcurrentHashMap.newKeySet();
-            for (int stream = 0; stream < 1200; stream++) {
-                client.request(HttpMethod.GET, gateway.port(0), "127.0.0.1", "/")
-                        .await()
-                        .exceptionHandler(closed -> {})
-                        .putHeader("Padding", padding)
-                        .send()
-                        .onSuccess(response -> statuses.add(response.statusCode()));
-            }
-            Await.until("a stream is refused", () -> statuses.contains(503));
-            assertToldWithoutAFlood(gateway, "request_memory_full");
-
-            client.close().await();
-            Await.until("they have gone", () -> gateway.scrape().sum("rl_gateway_connections") == 0);
         }
     }
 

@@ -1,8 +1,9 @@
 package rlgateway.proxy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static rlgateway.testing.Frames.awaitFrame;
+import static rlgateway.testing.Frames.frame;
 
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import rlgateway.testing.Await;
 import rlgateway.testing.Backend;
+import rlgateway.testing.Frames;
 import rlgateway.testing.Response;
 import rlgateway.testing.RunningGateway;
 import rlgateway.testing.Streams;
@@ -207,33 +209,12 @@ class Http2Test {
         gateway.awaitAtRest();
     }
 
-    /** A frame as it goes on the wire. */
-    private static String frame(int type, int flags, int stream, String payload) {
-        ByteBuffer head = ByteBuffer.allocate(9)
-                .putInt(payload.length() << 8 | type)
-                .put((byte) flags)
-                .putInt(stream);
-        return new String(head.array(), ISO_8859_1) + payload;
-    }
-
     private static String get(int stream) {
-        // HPACK for GET, http, the path and the authority; then END_STREAM and END_HEADERS.
-        return frame(1, 5, stream, "\u0082\u0086\u0004\u0005/hold\u0001\u0001a");
-    }
-
-    /** Skips to the first frame of this type, and gives its stream and the number that ends its fixed part. */
-    private static List<Integer> awaitFrame(Wire wire, int type) throws IOException {
-        while (true) {
-            ByteBuffer head = ByteBuffer.wrap(wire.in().readNBytes(9));
-            ByteBuffer payload = ByteBuffer.wrap(wire.in().readNBytes(head.getInt(0) >>> 8));
-            if (head.get(3) == type) {
-                return List.of(head.getInt(5), payload.getInt(type == 7 ? 4 : 0));
-            }
-        }
+        return Frames.get(stream, "/hold");
     }
 
     private Wire rawConnection() throws IOException {
-        return gateway.connect().send("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, ""));
+        return gateway.connect().send(Frames.PREFACE);
     }
 
     @Test

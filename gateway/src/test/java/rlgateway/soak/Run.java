@@ -95,7 +95,12 @@ final class Run implements Callable<Boolean> {
             GatewayProcess.Scrape metrics = gateway.scrape();
             // The quota's key lasts an hour.
             return metrics.sum("rl_gateway_keys") <= 1
-                    && Stream.of("connections", "slots_held", "waiting_requests", "upstream_in_flight")
+                    && Stream.of(
+                                    "connections",
+                                    "request_memory_bytes",
+                                    "slots_held",
+                                    "waiting_requests",
+                                    "upstream_in_flight")
                             .allMatch(gauge -> metrics.sum("rl_gateway_" + gauge) == 0);
         });
         // Idle connections to the upstreams close.

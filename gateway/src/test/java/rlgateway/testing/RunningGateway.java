@@ -148,6 +148,7 @@ public final class RunningGateway implements AutoCloseable {
     /** Waits until no client is connected and no request is counted against an upstream. */
     public void awaitAtRest() {
         Await.until("no client is connected", () -> gateway.workers().connections() == 0);
+        Await.until("nothing is held for a client", () -> gateway.workers().clientMemory() == 0);
         Await.until(
                 "nothing is in flight",
                 () -> gateway.deployment().upstreams().values().stream()

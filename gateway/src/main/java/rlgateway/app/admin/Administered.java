@@ -26,6 +26,9 @@ public interface Administered {
     /** Of clients. */
     int connections();
 
+    /** The bytes that clients' connections hold beyond their allowances. */
+    long clientMemory();
+
     /** Null before the first. */
     @Nullable
     Reload lastReload();

@@ -189,6 +189,8 @@ final class Exposition implements MultiCollector, AutoCloseable {
                         configuration.engine().store().type());
         out.flag("draining", "1 once the gateway has been told to stop.").add(gateway.draining());
         out.gauge("connections", "Open connections of clients.").add(gateway.connections());
+        out.gauge("request_memory_bytes", "What clients' connections hold beyond their own allowances.")
+                .add(gateway.clientMemory());
         Administered.Reload reload = gateway.lastReload();
         out.flag("last_reload_successful", "0 while the last reload's configuration was refused.")
                 .add(reload == null || reload.errors().isEmpty());

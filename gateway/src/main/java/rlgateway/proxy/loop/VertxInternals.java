@@ -19,14 +19,21 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.impl.UnpooledHttpClientConnection;
 import io.vertx.core.http.impl.http1.Http1ServerConnection;
+import io.vertx.core.http.impl.tcp.Http1xOrH2CHandler;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.http.HttpServerRequestInternal;
 import io.vertx.core.internal.http.HttpServerRequestWrapper;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.core.net.impl.VertxHandler;
+import io.vertx.core.streams.Pipe;
+import io.vertx.core.streams.ReadStream;
+import io.vertx.core.streams.WriteStream;
+import io.vertx.core.streams.impl.PipeImpl;
 import io.vertx.core.transport.Transport;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What the proxy needs from below Vert.x's public API. Check each of these after an upgrade; tests pin them all. */
 public final class VertxInternals {
@@ -79,6 +86,21 @@ public final class VertxInternals {
                 : ((ConnectionBase) connection).channel();
     }
 
+    /** The handler that tells HTTP/1 from HTTP/2 on a plain connection, while it is there. */
+    public static @Nullable ChannelHandlerContext protocolChooser(ChannelPipeline pipeline) {
+        return pipeline.context(Http1xOrH2CHandler.class);
+    }
+
+    /** Vert.x's pipe, but into whatever {@code wrap} makes of its destination. */
+    public static <T> Pipe<T> pipe(ReadStream<T> source, UnaryOperator<WriteStream<T>> wrap) {
+        return new PipeImpl<>(source) {
+            @Override
+            public Future<Void> to(WriteStream<T> destination) {
+                return super.to(wrap.apply(destination));
+            }
+        };
+    }
+
     /** Gives the handler the requests in an unknown version of HTTP too, which Vert.x would answer and never tell of. */
     public static void handleEveryRequest(HttpConnection connection, Handler<HttpServerRequest> handler) {
         if (connection instanceof Http1ServerConnection http1) {
@@ -98,6 +120,14 @@ public final class VertxInternals {
     public static void deliverUnread(ChannelPipeline pipeline) {
         if (pipeline.get(CONNECTION_HANDLER) instanceof VertxHandler<?> handler) {
             handler.getConnection().doResume();
+        }
+    }
+
+    /** Sends what waits for the end of the turn. */
+    public static void flushNow(Channel channel) {
+        ChannelHandlerContext first = channel.pipeline().firstContext();
+        if (first != null) {
+            first.flush();
         }
     }
 

@@ -29,7 +29,7 @@ public final class Connector {
     /** Streams on one HTTP/2 connection, unless its server allows fewer. */
     static final int MAX_STREAMS = 100;
 
-    private static final int STREAM_WINDOW = 256 * 1024;
+    static final int STREAM_WINDOW = 256 * 1024;
     private static final int MAX_RESPONSE_HEAD = 128 * 1024;
 
     /** Ours fires first, and says why; Vert.x's then frees the socket, which it would keep for a minute. */

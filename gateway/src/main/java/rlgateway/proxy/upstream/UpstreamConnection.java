@@ -3,14 +3,19 @@ package rlgateway.proxy.upstream;
 import io.netty.channel.Channel;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpVersion;
+import io.vertx.core.streams.WriteStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import rlgateway.engine.Scheduler;
 import rlgateway.proxy.loop.Alarm;
 import rlgateway.proxy.loop.VertxInternals;
+import rlgateway.proxy.memory.Backlog;
+import rlgateway.proxy.memory.RequestMemory;
+import rlgateway.proxy.memory.Valve;
 
 /** A pooled connection, which carries one request at a time or, on HTTP/2, several. */
 public final class UpstreamConnection {
@@ -23,6 +28,7 @@ public final class UpstreamConnection {
     private final Channel channel;
     private final Context context;
     private final Alarm idleAlarm;
+    private final Valve valve;
     private final Runnable retire = this::retire;
     private int borrowers;
     private int resets;
@@ -38,6 +44,7 @@ public final class UpstreamConnection {
         this.connection = connection;
         this.channel = VertxInternals.channel(connection);
         this.context = context;
+        this.valve = new Valve(channel);
         this.idleAlarm = new Alarm(scheduler);
         channel.closeFuture().addListener(closed -> {
             retired = true;
@@ -68,6 +75,13 @@ public final class UpstreamConnection {
         return VertxInternals.request(connection, context);
     }
 
+    /** For what is read from this connection and written to a client. */
+    public Backlog backlogTo(WriteStream<Buffer> client, RequestMemory memory) {
+        return multiplexed()
+                ? new Backlog(client, memory, null, Connector.STREAM_WINDOW)
+                : new Backlog(client, memory, valve, Connector.CHUNK_SIZE);
+    }
+
     boolean idle() {
         return borrowers == 0;
     }
@@ -89,6 +103,7 @@ public final class UpstreamConnection {
      */
     public void release(@Nullable Duration keepFor) {
         borrowers--;
+        valve.open();
         lane.endpoint.inFlight.decrementAndGet();
         offer(keepFor);
     }

@@ -11,4 +11,13 @@ public record ServerLimits(
         int maxUriSize,
         int maxConnections,
         Duration drainDelay,
-        Duration drainTimeout) {}
+        Duration drainTimeout) {
+    /** What the gateway needs before it has a client. */
+    private static final long OWN_HEAP = 16 << 20;
+
+    /** The bytes of heap that the bounds on clients are shares of. */
+    public static long heapForClients() {
+        long heap = Runtime.getRuntime().maxMemory();
+        return Math.max(heap - OWN_HEAP, heap / 4);
+    }
+}
