@@ -128,6 +128,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
         closing = true;
         context.fireChannelInactive();
+        VertxInternals.dropUnread(context.pipeline());
         if (exchanges == 0 || multiplexed) {
             alarm.cancel();
         }
@@ -229,6 +230,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     void becameTunnel() {
         tunnel = true;
+        VertxInternals.dropUnread(channel.pipeline());
     }
 
     /** No further request will be served; the caller closes it. */

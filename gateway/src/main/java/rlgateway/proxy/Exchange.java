@@ -221,10 +221,8 @@ final class Exchange {
 
     /** Writes the end of the response, and with it the head if that is still to go. */
     void end(@Nullable Buffer last) {
-        if (!memory.takeChunk(last == null ? 0 : last.length())) {
-            clientLeft();
-        }
-        if (finished) {
+        memory.takeChunk(last == null ? 0 : last.length());
+        if (finishedOrShed()) {
             return;
         }
         finish(response.getStatusCode(), response.bytesWritten() + (last == null ? 0 : last.length()));
@@ -289,7 +287,7 @@ final class Exchange {
 
     private void clientLeft() {
         if (!finished) {
-            int unanswered = connection.memory().wasShed() ? 503 : CLIENT_LEFT;
+            int unanswered = memory.wasShed() ? 503 : CLIENT_LEFT;
             finish(response.headWritten() ? response.getStatusCode() : unanswered, response.bytesWritten());
             connection.ended(alarm);
         } else if (upload != null) {
@@ -303,6 +301,14 @@ final class Exchange {
     }
 
     boolean finished() {
+        return finished;
+    }
+
+    /** Ends it if it was shed, which we would otherwise hear of only at the end of the turn. */
+    boolean finishedOrShed() {
+        if (!finished && memory.wasShed()) {
+            clientLeft();
+        }
         return finished;
     }
 

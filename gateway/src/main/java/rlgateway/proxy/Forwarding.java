@@ -268,7 +268,8 @@ final class Forwarding implements Borrower, WebProxy.Call {
 
     private void fail(UpstreamFailure failure, @Nullable Throwable cause) {
         OutOfMemory.exitIfBehind(cause);
-        if (exchange.finished()) {
+        // Shedding breaks the upstream request too, which is no fault of the upstream's.
+        if (exchange.finishedOrShed()) {
             return;
         }
         if (failure.isSample()) {

@@ -143,9 +143,8 @@ final class Upload implements ReadStream<Buffer> {
     }
 
     private void deliverEnd() {
-        // A connection that was shed may have lost a chunk, and what is left must not pass for the whole.
-        boolean whole =
-                arrived && held == null && !exchange.connection().memory().wasShed();
+        // A request that was shed may have lost a chunk, and what is left must not pass for the whole.
+        boolean whole = arrived && held == null && !exchange.memory().wasShed();
         if (whole && flowing && !endDelivered && endHandler != null && !exchange.finished()) {
             endDelivered = true;
             endHandler.handle(null);

@@ -8,7 +8,7 @@ import static rlgateway.testing.Frames.headOf;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.streams.WriteStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,7 +24,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -59,22 +58,29 @@ class ClientMemoryIT {
     @AutoClose
     private GatewayProcess gateway;
 
+    @TempDir
+    Path folder;
+
     private static void answer(HttpServerRequest request) {
         request.exceptionHandler(closed -> {}).response().exceptionHandler(closed -> {});
         switch (request.path()) {
             case "/piece" -> request.response().end(PIECE);
-            case "/endless" -> pour(request.response().setChunked(true));
+            case "/endless" -> pour(request.pause().response().setChunked(true));
+            case "/tunnel" -> {
+                request.response().putHeader("Connection", "upgrade").putHeader("Upgrade", "websocket");
+                request.toNetSocket().onSuccess(socket -> pour(socket.pause().exceptionHandler(closed -> {})));
+            }
             default -> request.pause();
         }
     }
 
-    private static void pour(HttpServerResponse response) {
+    private static void pour(WriteStream<Buffer> response) {
         response.write(PIECE).onSuccess(written -> Backend.VERTX.runOnContext(next -> pour(response)));
     }
 
-    @BeforeEach
-    void start(@TempDir Path folder) throws IOException {
-        gateway = new GatewayProcess(folder, """
+    private void start(String javaOptions) throws IOException {
+        gateway = new GatewayProcess(
+                folder, """
                 listen = "127.0.0.1:0"
                 admin.listen = "127.0.0.1:0"
                 workers = 2
@@ -82,7 +88,7 @@ class ClientMemoryIT {
                 access-log.path = off
                 upstreams.narrow { servers = ["%1$s"], max-connections = 1, connect-timeout = 5min }
                 locations = [{ path = "/ok", respond {} }, { path = "/queue", upstream = narrow }, { upstream = "%1$s" }]
-                """.formatted(backend.url()), "-Xmx48m -XX:TieredStopAtLevel=1");
+                """.formatted(backend.url()), "-Xmx48m -XX:TieredStopAtLevel=1 " + javaOptions);
     }
 
     @AfterEach
@@ -134,6 +140,7 @@ class ClientMemoryIT {
     @ParameterizedTest
     @MethodSource("floods")
     void aFloodIsShedWhileSmallRequestsPass(String flood) throws Exception {
+        start("");
         sendAtOnce(flood);
 
         Await.until(
@@ -146,13 +153,14 @@ class ClientMemoryIT {
         closeClients();
         awaitAtRest();
         assertThat(statusOf("/ok?" + LONG, LONG + LONG)).isEqualTo(200);
-        assertThat(gateway.diagnostics()).doesNotContain("internal_fault");
+        assertThat(gateway.diagnostics()).doesNotContain("internal_fault", "no valid response");
         // A burst of 50, and then one a second.
         assertThat(gateway.diagnostics().split("request_memory_full", -1)).hasSizeLessThan(CLIENTS / 4);
     }
 
     @Test
     void whatFindsNoRoomIsToldSo() throws Exception {
+        start("");
         // One at a time, and in ever smaller pieces, until not even the smallest of the probes below fits.
         for (String flood : List.of(START + "a:b\r\n".repeat(3000), START + "a:b\r\n".repeat(100))) {
             for (int each = 0; each < 100; each++) {
@@ -181,7 +189,30 @@ class ClientMemoryIT {
     }
 
     @Test
+    void aStreamWhoseBodyFindsNoRoomIsResetAlone() throws Exception {
+        start("");
+        try (Wire wire = gateway.connect()) {
+            wire.send(PREFACE + NO_WINDOW + streams(120, id -> Frames.get(id, "/endless")));
+            assertThat(Frames.awaitFrame(wire, 3))
+                    .as("RST_STREAM with INTERNAL_ERROR")
+                    .endsWith(2);
+            Await.until(
+                    "it is over for the upstream", () -> gateway.scrape().sum("rl_gateway_upstream_in_flight") < 120);
+
+            wire.send(streams(120, id -> frame(3, 0, id, "\0\0\0\b")));
+            Await.until("the others give all back", () -> gateway.scrape().sum("rl_gateway_request_memory_bytes") == 0);
+            wire.send(Frames.get(241, "/ok"));
+            Await.until(
+                    "the connection serves on", () -> Frames.awaitFrame(wire, 1).get(0) == 241);
+        }
+        awaitAtRest();
+        assertThat(gateway.scrape().sum("rl_gateway_requests_total")).isEqualTo(121);
+        assertThat(gateway.diagnostics()).doesNotContain("internal_fault", "library_warning", "upstream_failed");
+    }
+
+    @Test
     void requestsThatLeaveAQueueAreNotKeptByIt() throws Exception {
+        start("");
         for (int each = 0; each < 2; each++) {
             connect().write(ByteBuffer.wrap("GET /queue HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(ISO_8859_1)));
         }
@@ -195,6 +226,43 @@ class ClientMemoryIT {
 
         assertThat(statusOf("/ok", "small")).isEqualTo(200);
         assertThat(gateway.diagnostics()).doesNotContain("request_memory_full");
+    }
+
+    @Test
+    void clientsThatLeaveAStalledTransferLeaveNoBufferBehind() throws Exception {
+        start("-Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=0");
+        String post = CHUNKED.formatted("/hold");
+        String tunnel = "GET /tunnel HTTP/1.1\r\nHost: a\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n";
+        ByteBuffer chunks = ByteBuffer.wrap(
+                ("400\r\n" + "x".repeat(1024) + "\r\n").repeat(500).getBytes(ISO_8859_1));
+        for (String head : List.of(post, START + "\r\n" + post, CHUNKED.formatted("/endless"), tunnel)) {
+            for (int linger : new int[] {-1, 0}) {
+                try (SocketChannel client = connect().setOption(StandardSocketOptions.SO_LINGER, linger)) {
+                    client.write(ByteBuffer.wrap(head.getBytes(ISO_8859_1)));
+                    if (head.equals(tunnel)) {
+                        client.read(ByteBuffer.allocate(1));
+                    }
+                    client.configureBlocking(false);
+                    Await.until("it stalls", () -> {
+                        int sent = client.write(chunks.hasRemaining() ? chunks : chunks.rewind());
+                        return sent == 0 && gateway.scrape().sum("rl_gateway_request_memory_bytes") > 0;
+                    });
+                    chunks.rewind();
+                }
+            }
+        }
+        // A close that waits behind unread bytes is not seen until the upstream moves.
+        backend.close();
+        awaitAtRest();
+
+        // Netty reports a buffer that the collector has found only when it next makes one.
+        for (int each = 0; each < 3; each++) {
+            gateway.jcmd("GC.run");
+            assertThat(statusOf("/ok", "small")).isEqualTo(200);
+        }
+        gateway.signal("TERM");
+        assertThat(gateway.exit()).isZero();
+        assertThat(gateway.diagnostics()).doesNotContain("LEAK", "internal_fault", "request_memory_full");
     }
 
     /** The gateway is stopped meanwhile, so that a worker finds all of its clients ready in one turn of its loop. */

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -24,14 +25,18 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.http.HttpServerRequestInternal;
 import io.vertx.core.internal.http.HttpServerRequestWrapper;
 import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.core.net.impl.VertxConnection;
 import io.vertx.core.net.impl.VertxHandler;
 import io.vertx.core.streams.Pipe;
 import io.vertx.core.streams.ReadStream;
 import io.vertx.core.streams.WriteStream;
 import io.vertx.core.streams.impl.PipeImpl;
 import io.vertx.core.transport.Transport;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.Deque;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +50,7 @@ public final class VertxInternals {
     public static final String H2C_UPGRADE_HANDLER = "h2c";
 
     private static final RequestOptions NO_OPTIONS = new RequestOptions();
+    private static final VarHandle UNREAD = unread();
 
     private VertxInternals() {}
 
@@ -120,6 +126,24 @@ public final class VertxInternals {
     public static void deliverUnread(ChannelPipeline pipeline) {
         if (pipeline.get(CONNECTION_HANDLER) instanceof VertxHandler<?> handler) {
             handler.getConnection().doResume();
+        }
+    }
+
+    /** Frees what a paused connection has read and will never hand over. Vert.x leaks those buffers. */
+    public static void dropUnread(ChannelPipeline pipeline) {
+        if (pipeline.get(CONNECTION_HANDLER) instanceof VertxHandler<?> handler
+                && UNREAD.get(handler.getConnection()) instanceof Deque<?> unread) {
+            unread.forEach(ReferenceCountUtil::release);
+            unread.clear();
+        }
+    }
+
+    private static VarHandle unread() {
+        try {
+            return MethodHandles.privateLookupIn(VertxConnection.class, MethodHandles.lookup())
+                    .findVarHandle(VertxConnection.class, "pending", Deque.class);
+        } catch (ReflectiveOperationException failure) {
+            throw new LinkageError("Vert.x's connection has changed", failure);
         }
     }
 

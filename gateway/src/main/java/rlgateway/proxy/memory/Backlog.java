@@ -39,7 +39,7 @@ public final class Backlog implements WriteStream<Buffer> {
         this.sourceWindow = sourceWindow;
     }
 
-    /** Fails if there is no room, by when the client's connection has been shed. */
+    /** Fails if there is no room, by when the request has been shed. */
     @Override
     public Future<Void> write(Buffer chunk) {
         int length = chunk.length();

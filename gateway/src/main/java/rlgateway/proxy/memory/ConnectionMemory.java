@@ -67,7 +67,7 @@ public final class ConnectionMemory {
     private boolean holdUnparsed(long bytes) {
         long more = bytes - unparsed;
         unparsed = bytes;
-        return take(more, openRequests > 0 ? Use.OPEN_REQUEST : Use.NEW_REQUEST);
+        return take(more, openRequests > 0 ? Use.READING : Use.NEW_REQUEST);
     }
 
     /** The account of the request that is beginning. */
@@ -87,7 +87,7 @@ public final class ConnectionMemory {
     }
 
     /** Whether the connection was closed for want of room. */
-    public boolean wasShed() {
+    boolean wasShed() {
         return shed;
     }
 
@@ -105,11 +105,17 @@ public final class ConnectionMemory {
 
     /** Sheds the connection if there is no room. Negative bytes are given back. */
     boolean take(long bytes, Use use) {
-        if (!tryToTake(bytes, use) && !shed) {
+        if (!tryToTake(bytes, use)) {
+            shed();
+        }
+        return !shed;
+    }
+
+    void shed() {
+        if (!shed) {
             shed = true;
             close.run();
         }
-        return !shed;
     }
 
     void giveBack(long bytes) {

@@ -34,6 +34,7 @@ final class Http1Meter extends VertxHttpRequestDecoder implements Meter {
     private static final int MAX_UNREAD = 64 * 1024;
 
     private final ConnectionMemory connection;
+    private final Channel channel;
     private final Valve valve;
     private final Queue<Decoded> waiting = new ArrayDeque<>(1);
     private @Nullable Decoded decoding;
@@ -46,6 +47,7 @@ final class Http1Meter extends VertxHttpRequestDecoder implements Meter {
     private Http1Meter(Channel channel, Http1ServerConfig limits, ConnectionMemory connection) {
         super(limits);
         this.connection = connection;
+        this.channel = channel;
         this.valve = new Valve(channel);
     }
 
@@ -123,9 +125,14 @@ final class Http1Meter extends VertxHttpRequestDecoder implements Meter {
     @Override
     public long unparsedAfterRead(int bytes) {
         if (unread > MAX_UNREAD) {
-            valve.shut(late -> true);
+            valve.shut(late -> !clientHasLeft());
         }
         return lineBuffer + (actualReadableBytes() > 0 ? internalBuffer().capacity() : 0);
+    }
+
+    /** Only a close makes Netty read on like this, through megabytes that nobody wants any more. */
+    private boolean clientHasLeft() {
+        return !channel.config().isAutoRead() && unread > 4 * MAX_UNREAD;
     }
 
     @Override

@@ -81,7 +81,14 @@ final class Http2Meter extends Http2FrameListenerDecorator implements Meter {
             throws Http2Exception {
         frameRead();
         if (requestOf(streamId) == null) {
-            RequestMemory request = new RequestMemory(connection);
+            RequestMemory request = new RequestMemory(connection) {
+                @Override
+                void cutOff() {
+                    var unused = handler.resetStream(
+                            context, streamId, Http2Error.INTERNAL_ERROR.code(), context.newPromise());
+                    context.flush();
+                }
+            };
             int objects = connection.betweenRequests() ? 0 : STREAM_BYTES;
             if (!request.tryToTake(objects + sizeOf(headers), Use.NEW_REQUEST)) {
                 refused.run();
@@ -108,11 +115,9 @@ final class Http2Meter extends Http2FrameListenerDecorator implements Meter {
             throws Http2Exception {
         bodyInRead += data.readableBytes();
         RequestMemory request = requestOf(streamId);
-        if (request != null) {
-            request.takeChunk(data.readableBytes());
-        }
+        boolean room = request == null || request.takeChunk(data.readableBytes());
         frameRead();
-        return super.onDataRead(context, streamId, data, padding, last);
+        return room ? super.onDataRead(context, streamId, data, padding, last) : data.readableBytes() + padding;
     }
 
     @Override

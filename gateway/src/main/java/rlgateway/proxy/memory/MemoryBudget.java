@@ -7,8 +7,10 @@ import rlgateway.rules.Events;
 public final class MemoryBudget {
     /** How full the budget may be for each use. What has not begun is refused first, so that what has can finish. */
     enum Use {
-        NEW_REQUEST(20),
-        OPEN_REQUEST(40);
+        NEW_REQUEST(30),
+        OPEN_REQUEST(40),
+        /** Bytes on their way through the parser. Refusing them costs a connection all its requests. */
+        READING(45);
 
         private final int percent;
 
@@ -36,7 +38,7 @@ public final class MemoryBudget {
             return true;
         }
         used.addAndGet(-bytes);
-        events.warn("request_memory_full", "bytes", limit, "hint", "give the gateway a larger heap");
+        events.warn("request_memory_full", "limit_bytes", limit, "hint", "give the gateway a larger heap");
         return false;
     }
 

@@ -9,12 +9,13 @@ public class RequestMemory {
     private long held;
     private boolean begun;
     private boolean released;
+    private boolean shed;
 
     RequestMemory(ConnectionMemory connection) {
         this.connection = connection;
     }
 
-    /** Counts a piece of a body. False if there is no room: the connection has been shed, and the piece is dropped. */
+    /** Counts a piece of a body. False if there is no room: the request has been shed, and the piece is dropped. */
     public final boolean takeChunk(int length) {
         return take(ConnectionMemory.CHUNK_BYTES + length, Use.OPEN_REQUEST);
     }
@@ -39,11 +40,21 @@ public class RequestMemory {
     }
 
     final boolean take(long bytes, Use use) {
-        if (released) {
-            return !connection.wasShed();
+        if (!released && !wasShed() && !tryToTake(bytes, use)) {
+            shed = true;
+            cutOff();
         }
-        held += bytes;
-        return connection.take(bytes, use);
+        return !wasShed();
+    }
+
+    /** Ends the request where its client can see that. */
+    void cutOff() {
+        connection.shed();
+    }
+
+    /** Whether it was cut off for want of room, alone or with its connection. */
+    public final boolean wasShed() {
+        return shed || connection.wasShed();
     }
 
     final boolean tryToTake(long bytes, Use use) {
@@ -53,7 +64,8 @@ public class RequestMemory {
     }
 
     final void giveBack(long bytes) {
-        if (!released) {
+        // One that was shed has callers that give back what they never got.
+        if (!released && !shed) {
             held -= bytes;
             connection.giveBack(bytes);
         }
@@ -61,10 +73,10 @@ public class RequestMemory {
 
     /** Gives back all, whatever its queues have or have not told of. */
     final void release() {
-        if (begun && !released) {
-            connection.countOpenRequests(-1);
+        if (!released) {
+            released = true;
+            connection.countOpenRequests(begun ? -1 : 0);
+            connection.giveBack(held);
         }
-        giveBack(held);
-        released = true;
     }
 }

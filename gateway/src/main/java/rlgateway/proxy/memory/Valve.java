@@ -18,7 +18,8 @@ public final class Valve {
         this.channel = channel;
     }
 
-    /** @param roomForLate asked about bytes that come all the same: Netty reads to the end once the peer has closed */
+    /** @param roomForLate asked about bytes that come all the same, as Netty reads to the end once the peer has closed.
+     *     A no closes the connection */
     void shut(IntPredicate roomForLate) {
         this.roomForLate = roomForLate;
         channel.config().setAutoRead(false);

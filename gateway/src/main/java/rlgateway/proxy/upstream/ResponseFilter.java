@@ -74,5 +74,6 @@ final class ResponseFilter extends ChannelDuplexHandler {
     public void channelInactive(ChannelHandlerContext context) {
         VertxInternals.deliverUnread(context.pipeline());
         context.fireChannelInactive();
+        VertxInternals.dropUnread(context.pipeline());
     }
 }
