@@ -25,8 +25,8 @@ final class ServerReader {
     /** For jars, logs, the engine and the admin port. */
     private static final int RESERVED_DESCRIPTORS = 128;
 
-    /** Twice what a connection with a request of usual size takes. The other half is for whatever holds more. */
-    private static final int HEAP_PER_CONNECTION = 48 * 1024;
+    /** A connection, its upstream's, one request and its allowance take under half. The rest is the shared budget's. */
+    private static final int HEAP_PER_CONNECTION = 64 * 1024;
 
     private static final int MOST_CONNECTIONS = 10_000_000;
 

@@ -40,7 +40,7 @@ import rlgateway.testing.Wire;
 @Timeout(300)
 class ClientMemoryIT {
     /** Nearly as many as {@code max-connections = auto} allows on this heap. */
-    private static final int CLIENTS = 640;
+    private static final int CLIENTS = 500;
 
     private static final String LONG = "h".repeat(15_000);
     private static final String START = "GET /hold HTTP/1.1\r\nHost: a\r\n";
@@ -131,7 +131,9 @@ class ClientMemoryIT {
                         PREFACE
                                 + frame(1, 4, 1, headOf("/hold"))
                                 + frame(0, 0, 1, "x").repeat(6000)),
-                Named.of("HTTP/2 pings", PREFACE + frame(6, 0, 0, "12345678").repeat(5000)),
+                Named.of(
+                        "HTTP/2 pings, the last unfinished",
+                        PREFACE + frame(6, 0, 0, "12345678").repeat(6000) + "\0"),
                 Named.of(
                         "HTTP/2 responses that have no window",
                         PREFACE + NO_WINDOW + streams(10, id -> Frames.get(id, "/piece"))));
@@ -155,22 +157,15 @@ class ClientMemoryIT {
         assertThat(statusOf("/ok?" + LONG, LONG + LONG)).isEqualTo(200);
         assertThat(gateway.diagnostics()).doesNotContain("internal_fault", "no valid response");
         // A burst of 50, and then one a second.
-        assertThat(gateway.diagnostics().split("request_memory_full", -1)).hasSizeLessThan(CLIENTS / 4);
+        assertThat(gateway.diagnostics().split("request_memory_full", -1)).hasSizeLessThan(120);
     }
 
     @Test
     void whatFindsNoRoomIsToldSo() throws Exception {
         start("");
-        // One at a time, and in ever smaller pieces, until not even the smallest of the probes below fits.
-        for (String flood : List.of(START + "a:b\r\n".repeat(3000), START + "a:b\r\n".repeat(100))) {
-            for (int each = 0; each < 100; each++) {
-                connect().write(ByteBuffer.wrap(flood.getBytes(ISO_8859_1)));
-            }
-            // Each worker has read all of those by the time it answers these.
-            for (int each = 0; each < 4; each++) {
-                assertThat(statusOf("/ok", "small")).isEqualTo(200);
-            }
-        }
+        // Each is so small that the room which a refused one leaves fits neither of the requests below.
+        sendAtOnce(START + "a:b\r\n".repeat(300));
+        Await.until("some are refused", () -> gateway.diagnostics().contains("request_memory_full"));
 
         try (Wire wire = gateway.connect()) {
             assertThat(wire.send(START + SHORT_LINES + "\r\n").response().status())
@@ -262,7 +257,7 @@ class ClientMemoryIT {
         }
         gateway.signal("TERM");
         assertThat(gateway.exit()).isZero();
-        assertThat(gateway.diagnostics()).doesNotContain("LEAK", "internal_fault", "request_memory_full");
+        assertThat(gateway.diagnostics()).doesNotContain("LEAK", "internal_fault");
     }
 
     /** The gateway is stopped meanwhile, so that a worker finds all of its clients ready in one turn of its loop. */

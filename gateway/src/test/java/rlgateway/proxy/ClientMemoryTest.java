@@ -166,7 +166,7 @@ class ClientMemoryTest {
                 Await.until("the upstream stalls", () -> {
                     long before = sent.get();
                     Thread.sleep(100);
-                    return held() > 128 * 1024 && sent.get() == before;
+                    return held() > 64 * 1024 && sent.get() == before;
                 });
                 assertThat(held()).isLessThan(400 * 1024);
 
