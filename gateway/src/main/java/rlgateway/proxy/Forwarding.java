@@ -96,11 +96,6 @@ final class Forwarding implements Borrower, WebProxy.Call {
     }
 
     @Override
-    public boolean gone() {
-        return exchange.finished();
-    }
-
-    @Override
     public void notConnected(UpstreamFailure failure, @Nullable Endpoint lastTried) {
         exchange.record().upstreamAddress = lastTried == null ? null : lastTried.toString();
         fail(failure, null);

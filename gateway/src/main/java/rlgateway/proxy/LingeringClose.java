@@ -33,16 +33,13 @@ final class LingeringClose extends ChannelDuplexHandler {
         context.channel().closeFuture().addListener(closed -> promise.trySuccess());
         ((DuplexChannel) context.channel()).shutdownOutput();
         context.channel().config().setAutoRead(true);
-        closeWithin(limit, context.channel(), context::close);
+        closeWithin(limit, context.channel());
     }
 
     /** Closes it regardless if it is still open by then. */
     static void closeWithin(Duration limit, Channel channel) {
-        closeWithin(limit, channel, () -> VertxInternals.closeNow(channel));
-    }
-
-    private static void closeWithin(Duration limit, Channel channel, Runnable close) {
-        Future<?> timer = channel.eventLoop().schedule(close, limit.toMillis(), TimeUnit.MILLISECONDS);
+        Future<?> timer = channel.eventLoop()
+                .schedule(() -> VertxInternals.closeNow(channel), limit.toMillis(), TimeUnit.MILLISECONDS);
         // A timer that is left to run out keeps all that the connection had read.
         channel.closeFuture().addListener(closed -> timer.cancel(false));
     }

@@ -149,15 +149,14 @@ class ClientMemoryIT {
                 "some are refused",
                 () -> !gateway.alive() || gateway.diagnostics().contains("request_memory_full"));
         for (int each = 0; each < 20; each++) {
-            assertThat(statusOf("/ok", "small")).isEqualTo(200);
+            assertThat(gateway.statusOf("/ok", "small")).isEqualTo(200);
         }
 
         closeClients();
         awaitAtRest();
-        assertThat(statusOf("/ok?" + LONG, LONG + LONG)).isEqualTo(200);
+        assertThat(gateway.statusOf("/ok?" + LONG, LONG + LONG)).isEqualTo(200);
         assertThat(gateway.diagnostics()).doesNotContain("internal_fault", "no valid response");
-        // A burst of 50, and then one a second.
-        assertThat(gateway.diagnostics().split("request_memory_full", -1)).hasSizeLessThan(120);
+        gateway.assertToldWithoutAFlood("request_memory_full");
     }
 
     @Test
@@ -219,7 +218,7 @@ class ClientMemoryIT {
             }
         }
 
-        assertThat(statusOf("/ok", "small")).isEqualTo(200);
+        assertThat(gateway.statusOf("/ok", "small")).isEqualTo(200);
         assertThat(gateway.diagnostics()).doesNotContain("request_memory_full");
     }
 
@@ -253,7 +252,7 @@ class ClientMemoryIT {
         // Netty reports a buffer that the collector has found only when it next makes one.
         for (int each = 0; each < 3; each++) {
             gateway.jcmd("GC.run");
-            assertThat(statusOf("/ok", "small")).isEqualTo(200);
+            assertThat(gateway.statusOf("/ok", "small")).isEqualTo(200);
         }
         gateway.signal("TERM");
         assertThat(gateway.exit()).isZero();
@@ -287,13 +286,5 @@ class ClientMemoryIT {
             GatewayProcess.Scrape metrics = gateway.scrape();
             return metrics.sum("rl_gateway_connections") + metrics.sum("rl_gateway_request_memory_bytes") == 0;
         });
-    }
-
-    private int statusOf(String target, String value) throws IOException {
-        try (Wire wire = gateway.connect()) {
-            return wire.request("GET", target, "A: " + value).response().status();
-        } catch (IOException failure) {
-            throw new IOException(gateway.diagnostics(), failure);
-        }
     }
 }

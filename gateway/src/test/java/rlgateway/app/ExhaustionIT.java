@@ -36,8 +36,6 @@ class ExhaustionIT {
     private static final String LOST = "rl_gateway_lost_log_lines_total";
     private static final int BUCKETS = 32;
 
-    private final long startedAt = System.nanoTime();
-
     @TempDir
     Path folder;
 
@@ -48,7 +46,7 @@ class ExhaustionIT {
                 folder, PORTS + "access-log.path = access.log\nlocations = [{ respond {} }]", SMALL)) {
             flood(gateway, 1000, request -> "/", request -> "");
             Await.until("the lines are counted as lost", () -> gateway.scrape().sum(LOST) == 1000);
-            assertToldWithoutAFlood(gateway, "access_log_lines_lost");
+            gateway.assertToldWithoutAFlood("access_log_lines_lost");
 
             Files.delete(log);
             gateway.signal("HUP");
@@ -88,10 +86,10 @@ class ExhaustionIT {
             for (long end = System.nanoTime() + Duration.ofSeconds(5).toNanos(); System.nanoTime() < end; ) {
                 flood(gateway, clients, request -> "/busy", Integer::toString);
             }
-            assertThat(statusOf(gateway, "/once", "spent")).isEqualTo(429);
-            assertThat(statusOf(gateway, "/once", "newcomer")).isEqualTo(200);
-            assertThat(statusOf(gateway, "/once", padding.repeat(3))).isEqualTo(431);
-            assertToldWithoutAFlood(gateway, "access_log_lines_lost");
+            assertThat(gateway.statusOf("/once", "spent")).isEqualTo(429);
+            assertThat(gateway.statusOf("/once", "newcomer")).isEqualTo(200);
+            assertThat(gateway.statusOf("/once", padding.repeat(3))).isEqualTo(431);
+            gateway.assertToldWithoutAFlood("access_log_lines_lost");
 
             CompletableFuture<Long> read = CompletableFuture.supplyAsync(
                     () -> new BufferedReader(new InputStreamReader(gateway.out(), ISO_8859_1))
@@ -100,7 +98,7 @@ class ExhaustionIT {
                             .count());
             Await.until("the log takes lines again", () -> {
                 long lost = gateway.scrape().sum(LOST);
-                statusOf(gateway, "/once?" + padding, "spent");
+                gateway.statusOf("/once?" + padding, "spent");
                 return gateway.scrape().sum(LOST) == lost;
             });
             GatewayProcess.Scrape last = gateway.scrape();
@@ -180,25 +178,5 @@ class ExhaustionIT {
                 throw new IOException(gateway.diagnostics(), failure);
             }
         }
-    }
-
-    private static int statusOf(GatewayProcess gateway, String target, String key) throws IOException {
-        try (Wire wire = gateway.connect()) {
-            return wire.request("GET", target, "Key: " + key).response().status();
-        } catch (IOException failure) {
-            throw new IOException(gateway.diagnostics(), failure);
-        }
-    }
-
-    private void assertToldWithoutAFlood(GatewayProcess gateway, String event) {
-        Await.until("the diagnostics say " + event, () -> gateway.diagnostics().contains(event));
-        long lines = gateway.diagnostics()
-                .lines()
-                .filter(line -> line.contains(event))
-                .count();
-        assertThat(lines)
-                .isLessThanOrEqualTo(
-                        51 + Duration.ofNanos(System.nanoTime() - startedAt).toSeconds());
-        assertThat(gateway.diagnostics()).doesNotContain("internal_fault");
     }
 }

@@ -1,6 +1,7 @@
 package rlgateway.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ public final class GatewayProcess implements AutoCloseable {
     private static final Pattern STARTED = Pattern.compile(" started listen=(\\S+)");
     private static final Pattern ADMIN = Pattern.compile(" admin_started listen=\\S+:(\\d+)");
 
+    private final long startedAt = System.nanoTime();
     private final Path folder;
     private final Process process;
     private final Thread killer;
@@ -72,6 +75,24 @@ public final class GatewayProcess implements AutoCloseable {
 
     public Wire connect() throws IOException {
         return Wire.connect(port(0), "127.0.0.1");
+    }
+
+    /** One request on a connection of its own. A failure carries the diagnostics, which say why the process ended. */
+    public int statusOf(String target, String key) throws IOException {
+        try (Wire wire = connect()) {
+            return wire.request("GET", target, "Key: " + key).response().status();
+        } catch (IOException failure) {
+            throw new IOException(diagnostics(), failure);
+        }
+    }
+
+    public void assertToldWithoutAFlood(String event) {
+        Await.until("the diagnostics say " + event, () -> diagnostics().contains(event));
+        long lines = diagnostics().lines().filter(line -> line.contains(event)).count();
+        assertThat(lines)
+                .isLessThanOrEqualTo(
+                        51 + Duration.ofNanos(System.nanoTime() - startedAt).toSeconds());
+        assertThat(diagnostics()).doesNotContain("internal_fault");
     }
 
     public InputStream out() {

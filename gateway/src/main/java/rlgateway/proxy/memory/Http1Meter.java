@@ -127,7 +127,7 @@ final class Http1Meter extends VertxHttpRequestDecoder implements Meter {
         if (unread > MAX_UNREAD) {
             valve.shut(late -> !clientHasLeft());
         }
-        return lineBuffer + (actualReadableBytes() > 0 ? internalBuffer().capacity() : 0);
+        return lineBuffer + Leftovers.in(internalBuffer());
     }
 
     /** Only a close makes Netty read on like this, through megabytes that nobody wants any more. */

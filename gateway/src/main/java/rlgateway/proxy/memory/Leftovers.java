@@ -14,12 +14,14 @@ final class Leftovers {
 
     static int of(@Nullable ByteToMessageDecoder decoder) {
         try {
-            return decoder != null && INTERNAL_BUFFER.invoke(decoder) instanceof ByteBuf kept && kept.isReadable()
-                    ? kept.capacity()
-                    : 0;
+            return decoder == null ? 0 : in((ByteBuf) INTERNAL_BUFFER.invoke(decoder));
         } catch (ReflectiveOperationException failure) {
             throw new LinkageError("Netty's decoder has changed", failure);
         }
+    }
+
+    static int in(ByteBuf kept) {
+        return kept.isReadable() ? kept.capacity() : 0;
     }
 
     private static Method internalBuffer() {

@@ -18,9 +18,6 @@ public interface Borrower {
     /** Whether only a new connection will do, because a kept one has just failed this request. */
     boolean wantsNewConnection();
 
-    /** Whether the request is over, so that its wait can end without a call. */
-    boolean gone();
-
     /** The borrower must {@link UpstreamConnection#release} it. */
     void connected(UpstreamConnection connection);
 

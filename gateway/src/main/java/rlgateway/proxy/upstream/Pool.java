@@ -53,7 +53,7 @@ public final class Pool {
         }
     }
 
-    private record Waiter(Borrower borrower, List<Endpoint> tried, long since) {}
+    private record Waiter(Withdrawable borrower, List<Endpoint> tried, long since) {}
 
     public Pool(Servers servers, Connector connector, Context context, Scheduler scheduler) {
         this.servers = servers;
@@ -69,11 +69,11 @@ public final class Pool {
         return servers;
     }
 
-    public void borrow(Borrower borrower) {
+    public void borrow(Withdrawable borrower) {
         borrow(borrower, List.of());
     }
 
-    private void borrow(Borrower borrower, List<Endpoint> tried) {
+    private void borrow(Withdrawable borrower, List<Endpoint> tried) {
         if (waiting.isEmpty() && serve(borrower, tried)) {
             return;
         }
@@ -88,7 +88,7 @@ public final class Pool {
     }
 
     /** False if the borrower has to wait, because the pool is at its size and every connection is busy. */
-    private boolean serve(Borrower borrower, List<Endpoint> tried) {
+    private boolean serve(Withdrawable borrower, List<Endpoint> tried) {
         Endpoint endpoint = servers.choose(tried, turn++);
         if (endpoint == null) {
             borrower.notConnected(tried.isEmpty() ? UpstreamFailure.NO_ADDRESS : UpstreamFailure.REFUSED, null);

@@ -16,8 +16,8 @@ public final class Withdrawable implements Borrower {
         borrower = null;
     }
 
-    @Override
-    public boolean gone() {
+    /** Whether the request is over, so that its wait can end without a call. */
+    boolean gone() {
         return borrower == null;
     }
 
